@@ -1,9 +1,9 @@
 """The bounds by name. A line here makes a bound known to every other part of the project."""
 
-import difflib
 from collections.abc import Mapping
 from types import MappingProxyType
 
+from mvlib._names import unknown_name
 from mvlib.bounds.bound import Bound
 from mvlib.bounds.c1 import C1
 from mvlib.bounds.c2 import C2
@@ -36,8 +36,4 @@ def get_bound(bound: str | Bound) -> Bound:
         return bound
     if isinstance(bound, str) and bound in BOUNDS:
         return BOUNDS[bound]
-    nearest = difflib.get_close_matches(str(bound).lower(), BOUNDS, n=1)
-    raise ValueError(
-        f"bound must be a Bound or one of {', '.join(BOUNDS)}; got the unknown {bound!r:.60}."
-        + (f" Did you mean {nearest[0]!r}?" if nearest else "")
-    )
+    raise unknown_name("bound", bound, BOUNDS)

@@ -1,6 +1,5 @@
 """Loading a data set by name: find or fetch each file, check it, and pool the rows."""
 
-import difflib
 import gzip
 import hashlib
 import math
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mvlib._files import PathLike, atomic_write
+from mvlib._names import unknown_name
 from mvlib.datasets import readers
 from mvlib.datasets.catalogue import CATALOGUE, DataFile, Entry
 from mvlib.datasets.checksums import CHECKSUMS
@@ -117,9 +117,7 @@ def is_available(name: str, *, folder: PathLike | None = None) -> bool:
 def _entry(name: str) -> Entry:
     if isinstance(name, str) and name in CATALOGUE:
         return CATALOGUE[name]
-    near = difflib.get_close_matches(str(name).lower(), CATALOGUE, n=1)
-    hint = f" Did you mean {near[0]!r}?" if near else ""
-    raise ValueError(f"The data set must be one of {', '.join(CATALOGUE)}; got {name!r}.{hint}")
+    raise unknown_name("data set", name, CATALOGUE)
 
 
 def _find(file: DataFile, folder: Path | None) -> Path | None:

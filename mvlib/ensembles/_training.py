@@ -16,10 +16,14 @@ def seeded_clone(learner: Any, seed: int) -> Any:
     """Return an unfitted copy in which every `random_state`, however nested, comes from `seed`."""
     voter = clone(learner)
     generator = np.random.default_rng(seed)
-    names = [name for name in sorted(voter.get_params()) if _last(name) == "random_state"]
-    if names:
+    if names := seed_parameters(voter):
         voter.set_params(**{name: int(generator.integers(MAX_SEED)) for name in names})
     return voter
+
+
+def seed_parameters(learner: Any) -> list[str]:
+    """Name every `random_state` of a learner, however nested, in sorted order."""
+    return [name for name in sorted(learner.get_params()) if _last(name) == "random_state"]
 
 
 def fit_on_rows(voter: Any, X: Any, y: NDArray[Any], rows: NDArray[Any], classes: Any) -> Any:

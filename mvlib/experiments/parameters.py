@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from mvlib.experiments.names import unknown_name
+from mvlib._names import unknown_name
 
 MAX_REPEATS = 1000
 

@@ -10,6 +10,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
+from mvlib._names import unknown_name
 from mvlib.bounds import (
     BOUNDS,
     Bound,
@@ -18,7 +19,6 @@ from mvlib.bounds import (
     fold_vote_certificate,
     holdout_certificate,
 )
-from mvlib.experiments.names import unknown_name
 from mvlib.experiments.own_files import load_own
 from mvlib.experiments.records import Record, fingerprint
 from mvlib.experiments.training import TrainedRepeat

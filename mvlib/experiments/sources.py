@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mvlib._names import unknown_name
 from mvlib.datasets import CATALOGUE, Dataset, load_dataset
-from mvlib.experiments.names import unknown_name
 from mvlib.experiments.own_files import OwnObject, load_own
 from mvlib.experiments.training import ENSEMBLES, Trainer, bagged
 

@@ -13,6 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from mvlib.datasets import Dataset
+from mvlib.ensembles._training import seed_parameters
 from mvlib.experiments.neighbours import NeighbourTable
 
 Indices = NDArray[np.intp]
@@ -29,8 +30,7 @@ class Bagger:
     def fit_predict(self, voter: Any, draws: Indices, asked: Indices, seed: int) -> Indices:
         """Fit a copy of `voter` to ``train[draws]``, and predict ``[*train, *unseen][asked]``."""
         voter = clone(voter)
-        seeded = [name for name in voter.get_params() if name.split("__")[-1] == "random_state"]
-        voter.set_params(**dict.fromkeys(seeded, seed))
+        voter.set_params(**dict.fromkeys(seed_parameters(voter), seed))
         X, y = self._data.X, self._data.y
         drawn, queries = self._train[draws], self._rows[asked]
 

@@ -18,7 +18,7 @@ SMALL = independent_voters(3, 0.1).statistics(400, seed=0)
     ("options", "cause"),
     [
         ({"bound": "cctdn"}, "Did you mean 'cctnd'"),
-        ({"bound": None}, "one of fo, tnd"),
+        ({"bound": None}, "Choose from: fo, tnd"),
         ({"bound": Bound("broken", lambda evidence: math.nan)}, "must return a number"),
         ({"bound": Bound("silent", lambda evidence: None)}, "must return a number"),
         ({"weights": "best"}, "weights must be"),

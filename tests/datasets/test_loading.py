@@ -127,7 +127,7 @@ def test_a_sample_never_passes_as_the_whole(name, sample, file, partial_data, tm
 
 
 def test_bad_arguments():
-    with pytest.raises(ValueError, match=r"got 'Pendigit'\. Did you mean 'pendigits'"):
+    with pytest.raises(ValueError, match=r"data set 'Pendigit'\. Did you mean 'pendigits'"):
         load_dataset("Pendigit")
     with pytest.raises(ValueError, match="timeout must be a positive"):
         load_dataset("digits", timeout=0)

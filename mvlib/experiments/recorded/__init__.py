@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mvlib._names import unknown_name
 from mvlib.experiments.layout import RepeatFiles
-from mvlib.experiments.names import unknown_name
 from mvlib.experiments.records import Record, decode
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def recorded_forest(name: str) -> "TrainedRepeat":
     from mvlib.experiments.storage import load_trained
 
     if name not in FORESTS:
-        raise unknown_name("recorded forest", str(name), FORESTS)
+        raise unknown_name("recorded forest", name, FORESTS)
     files = forest_files(name)
     stored = load_trained(files)
     if stored is None:
