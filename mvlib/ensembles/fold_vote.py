@@ -22,14 +22,14 @@ from mvlib.ensembles._training import MAX_SEED, fit_on_rows, seeded_clone
 MAX_FOLDS = 999
 
 
-def default_forest_size(n_rows: int, n_folds: int) -> int:
-    """Return the number of trees a member may have within the cost of one forest of 100."""
-    if n_rows < 10_000:
-        # A small tree's cost is mostly fixed, so the budget is a number of trees.
-        return max(1, 100 // n_folds)
-    # A large tree's cost follows its rows, and the members together see each row n_folds - 1
-    # times. A sixth of the budget is kept for scoring the folds.
-    return max(1, 84 // (n_folds - 1))
+def default_member(n_folds: int) -> Any:
+    """Return a forest of which `n_folds` cost a little less than one ordinary forest of 100.
+
+    Its trees draw no bootstrap sample. The fold already does the holding out, and a second cut
+    would leave a tree 42% of the rows. The members together then see each row ``n_folds - 1``
+    times a tree, and 100 bootstrap samples see it 63 times. The rest pays for scoring the folds.
+    """
+    return RandomForestClassifier(max(1, 58 // (n_folds - 1)), bootstrap=False)
 
 
 class FoldVoteClassifier(VoteClassifier):
@@ -52,8 +52,9 @@ class FoldVoteClassifier(VoteClassifier):
     ----------
     estimator : classifier, default=None
         The learner of each member. Its ``random_state`` parameters are overwritten. None is a
-        random forest, sized so that the members together cost about as much as one forest of
-        100 trees or less: with three folds, 33 trees each, or 42 from 10,000 rows on.
+        random forest with ``bootstrap=False``, sized so that the members together cost no more
+        than one ordinary forest of 100 trees: 29 trees each with three folds, 14 with five, and
+        never fewer than one.
     n_folds : int, default=3
         :math:`K`, odd and at least 3.
     delta : float, default=0.05
@@ -209,11 +210,10 @@ class FoldVoteClassifier(VoteClassifier):
                 for seed, rows in zip(seeds, training_rows, strict=True)
             )
             return members
-        n_trees = default_forest_size(len(y), self.n_folds)
         members = []
         for seed, rows in zip(seeds, training_rows, strict=True):
-            forest = RandomForestClassifier(n_trees, n_jobs=self.n_jobs, random_state=int(seed))
-            forest.fit(X[rows], y[rows])
+            forest = default_member(self.n_folds)
+            forest.set_params(n_jobs=self.n_jobs, random_state=int(seed)).fit(X[rows], y[rows])
             # Threads add up the trees' probabilities in any order, which could move a tie.
             members.append(forest.set_params(n_jobs=None))
         return members

@@ -118,7 +118,7 @@ class Experiment:
             self.voters.name,
             self.voters.code_sha256,
             self.seed,
-            training.TRAINING_VERSION,
+            training.training_version(self.voters.name),
         )
 
     @property

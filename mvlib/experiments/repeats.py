@@ -109,7 +109,7 @@ def _train(experiment: Experiment, repeat: int) -> None:
         "data_sha256": data.sha256,
         "stand_in": bool(data.stand_in),
         "n_classes": len(data.classes),
-        "training_version": training.TRAINING_VERSION,
+        "training_version": training.training_version(experiment.voters.name),
         "training_seconds": round(time.process_time() - started, 3),
         "versions": {
             "python": platform.python_version(),

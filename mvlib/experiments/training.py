@@ -19,6 +19,8 @@ from mvlib.votes import VoteStatistics
 
 #: Raise this with any change to the numbers that training gives, so that old records go stale.
 TRAINING_VERSION = 1
+#: For a change to one ensemble alone, raise its entry here instead. The others' records stay valid.
+REVISIONS = {"fold-vote": 1}
 
 N_TREES = 100
 TEST_FRACTION = 0.2
@@ -159,6 +161,11 @@ ENSEMBLES: dict[str, Trainer] = {
     "fold-vote": _fold_vote,
     "hold-out": _hold_out,
 }
+
+
+def training_version(ensemble: str) -> int:
+    """Return a number that grows with every change to what training gives for `ensemble`."""
+    return TRAINING_VERSION + REVISIONS.get(ensemble, 0)
 
 
 def train_repeat(

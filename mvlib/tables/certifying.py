@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from mvlib.bounds import certify, get_bound, holdout_certificate
 from mvlib.ensembles import FoldVoteClassifier, MajorityVoteClassifier, heterogeneous_voters
+from mvlib.ensembles.fold_vote import default_member
 from mvlib.tables import limits
 from mvlib.tables.encoder import CellEncoder
 from mvlib.tables.examples import feature_matrix, read_examples
@@ -141,7 +141,7 @@ def _ensemble(method: Method, n_numeric: int) -> Any:
         "random_state": method.seed,
     }
     if method.ensemble == "fold-vote":
-        forest = RandomForestClassifier(method.trees_per_fold)
+        forest = default_member(method.n_folds).set_params(n_estimators=method.trees_per_fold)
         member = make_pipeline(CellEncoder(n_numeric), forest)
         return FoldVoteClassifier(member, method.n_folds, **shared)
     if method.ensemble == "heterogeneous":

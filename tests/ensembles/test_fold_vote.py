@@ -6,7 +6,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from mvlib import fold_vote_certificate
 from mvlib.ensembles import FoldVoteClassifier
-from mvlib.ensembles.fold_vote import default_forest_size
+from mvlib.ensembles.fold_vote import default_member
 
 
 @pytest.mark.parametrize("n_folds", [3, 5])
@@ -49,10 +49,14 @@ def test_unlabelled_rows_must_be_like_x_and_not_x_itself(noisy):
 
 def test_the_default_is_three_forests_within_the_budget_of_one(noisy):
     model = FoldVoteClassifier(random_state=0).fit(*noisy)
-    assert [len(forest.estimators_) for forest in model.estimators_] == [33, 33, 33]
-    for n_folds in (3, 5, 9):
-        assert n_folds * default_forest_size(100, n_folds) <= 100
-        assert (n_folds - 1) * default_forest_size(10**6, n_folds) <= 100
+    assert [len(forest.estimators_) for forest in model.estimators_] == [29, 29, 29]
+    for forest, withheld in zip(model.estimators_, model.fold_sizes_, strict=True):
+        seen = {tree.tree_.n_node_samples[0] for tree in forest.estimators_}
+        assert seen == {len(model.folds_) - withheld}
+    for n_folds in (3, 5, 9, 59):
+        n_trees = default_member(n_folds).n_estimators
+        assert n_folds * n_trees <= 100
+        assert (n_folds - 1) * n_trees <= 100 * (1 - np.exp(-1))  # the rows that the trees see
 
 
 @pytest.mark.parametrize("n_folds", [1, 2, 4, 3.0, "3", None, 151, 10**9 + 1])

@@ -88,7 +88,7 @@ def test_another_seed_overwrites_nothing_and_is_not_mixed_in(bench):
     assert bench.numbers() == first
 
 
-@pytest.mark.parametrize("change", ["data", "ensemble", "version"])
+@pytest.mark.parametrize("change", ["data", "ensemble", "revision", "version"])
 def test_a_record_of_something_else_is_not_taken_for_finished(bench, monkeypatch, change):
     data = bench.folder / "data.py"
     data.write_bytes(bench.file.read_bytes())
@@ -97,6 +97,8 @@ def test_a_record_of_something_else_is_not_taken_for_finished(bench, monkeypatch
         edit(data, "default_rng(0)", "default_rng(1)")
     elif change == "ensemble":
         edit(bench.file, "max_depth=1", "max_depth=2")
+    elif change == "revision":
+        monkeypatch.setitem(training.REVISIONS, "stumps", 1)
     else:
         monkeypatch.setattr(training, "TRAINING_VERSION", training.TRAINING_VERSION + 1)
     (outcome,) = bench.run(dataset=f"{data}:blobs", repeats=1)
