@@ -75,7 +75,7 @@ def _cell(tag: str, value: Any, side: str = "left", places: int | None = None) -
     elif pd.isna(value) is True:
         text = "–"
     elif isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
-        text = f"{float(value):g}" if places is None else f"{float(value):.{places}f}"
+        text = f"{float(value):g}" if places is None else f"{float(value):z.{places}f}"
     else:
         text = str(value)
     return f'<{tag} style="text-align:{side}">{_html.inline(text)}</{tag}>'

@@ -26,6 +26,11 @@ def test_a_figure_without_alt_text_is_refused(shown):
         plots.show(plots.figure()[0], caption="A point.", alt=" ")
 
 
+def test_a_number_that_rounds_to_zero_has_no_sign(shown):
+    plots.table({"gap": [-1e-6, -0.002]}, caption="Gaps.")
+    assert cells(shown[0])[1:] == [["0.000"], ["-0.002"]]
+
+
 def test_a_table_rounds_by_column_and_keeps_text_as_text(shown):
     data = {"name": ["<script>", "$5 or $6"], "n": [1, 2], "a": [0.12345, np.nan], "b": [1.0, 2.0]}
     plots.table(data, caption="Rows.", digits={"b": 1})
