@@ -147,6 +147,7 @@ def find_classes(votes: Labels, truth: Labels | None, classes: ArrayLike | None)
         return declared
     if truth is not None and votes.dtype.kind == "f":
         _refuse_scores(votes[:100], seen)  # at once, before sorting millions of distinct values
+        _refuse_indicators(votes)
     unknown = unseen_labels(votes, seen)
     if truth is not None and votes.dtype.kind == "f":
         _refuse_scores(unknown, seen)
@@ -158,5 +159,18 @@ def _refuse_scores(votes: Labels, seen: Labels) -> None:
     if scores.size and not np.any(seen % 1):
         raise ValueError(
             f"predictions must be class labels like those in y, not scores or probabilities; "
-            f"got {scores[0]}. If that is a class, list it in classes."
+            f"got {scores[0]}. Pass the output of predict. If that is a class, write the labels "
+            "as text."
+        )
+
+
+def _refuse_indicators(votes: Labels) -> None:
+    """A tree's probabilities are all 0 or 1, and would pass for voters that always tie."""
+    if len(votes) < 20 or votes.shape[1] < 2:  # a few such rows may well be votes
+        return
+    if np.all(votes.sum(axis=1) == 1) and np.all(np.count_nonzero(votes, axis=1) == 1):
+        raise ValueError(
+            "predictions must be class labels like those in y, not scores or probabilities; got "
+            "rows that each hold a single 1 among zeros. Pass the output of predict. If these "
+            "are the labels of voters, pass them as integers."
         )

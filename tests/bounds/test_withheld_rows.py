@@ -1,10 +1,11 @@
 import itertools
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy.stats import beta, binom
 
-from mvlib import fold_vote_certificate, holdout_certificate, majority_vote
+from mvlib import VoteStatistics, fold_vote_certificate, holdout_certificate, majority_vote
 
 
 def test_the_holdout_scores_the_weighted_vote():
@@ -84,3 +85,18 @@ def test_fold_vote_refusals(arguments, cause):
 def test_ragged_predictions_are_named():
     with pytest.raises(ValueError, match="predictions must be rectangular"):
         holdout_certificate([[0, 1], [0]], [0, 1])
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(
+    "read", [holdout_certificate, partial(VoteStatistics.from_predictions, held_out="all")]
+)
+def test_a_trees_probabilities_are_not_taken_for_voters(read, n_classes):
+    y = np.arange(30) % n_classes
+    with pytest.raises(ValueError, match="not scores or probabilities"):
+        read(np.eye(n_classes)[y], y)
+
+
+def test_voters_that_always_disagree_pass_as_integers():
+    y = np.arange(30) % 2
+    assert holdout_certificate(np.eye(2, dtype=int)[y], y).parameters["errors"] == 15
