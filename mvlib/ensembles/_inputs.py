@@ -114,18 +114,6 @@ def label_codes(labels: Any, classes: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(codes, dtype=np.min_scalar_type(len(classes)))
 
 
-def same_rows(first: Any, second: Any) -> bool:
-    """Whether two tables hold the same cells in the same order."""
-    if first.shape != second.shape:
-        return False
-    if sparse.issparse(first) or sparse.issparse(second):
-        return bool((sparse.csr_array(first) != sparse.csr_array(second)).nnz == 0)
-    if is_frame(first) and type(first) is type(second):
-        return bool(first.equals(second))
-    first, second = np.asarray(first), np.asarray(second)
-    return np.array_equal(first, second, equal_nan=first.dtype.kind == second.dtype.kind == "f")
-
-
 def take_rows(X: Any, rows: NDArray[Any]) -> Any:
     """Return the given rows of an array, a sparse matrix or a data frame."""
     return X.iloc[rows] if hasattr(X, "iloc") else X[rows]

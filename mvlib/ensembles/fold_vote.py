@@ -10,7 +10,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from mvlib._checks import check_delta
 from mvlib.bounds import fold_vote_certificate
 from mvlib.ensembles._base import VoteClassifier
-from mvlib.ensembles._inputs import encode_labels, read_features, read_labels, same_rows, take_rows
+from mvlib.ensembles._inputs import encode_labels, read_features, read_labels, take_rows
 from mvlib.ensembles._parameters import (
     check_integer,
     check_learner,
@@ -18,6 +18,7 @@ from mvlib.ensembles._parameters import (
     random_generator,
 )
 from mvlib.ensembles._training import MAX_SEED, fit_on_rows, seeded_clone
+from mvlib.ensembles._unlabelled import check_further_rows
 
 MAX_FOLDS = 999
 
@@ -54,7 +55,8 @@ class FoldVoteClassifier(VoteClassifier):
         The learner of each member. Its ``random_state`` parameters are overwritten. None is a
         random forest with ``bootstrap=False``, sized so that the members together cost no more
         than one ordinary forest of 100 trees: 29 trees each with three folds, 14 with five, and
-        never fewer than one.
+        never fewer than one. On noisy labels and few features, ordinary forests such as
+        ``RandomForestClassifier(33)`` tend to do a few percent better.
     n_folds : int, default=3
         :math:`K`, odd and at least 3.
     delta : float, default=0.05
@@ -132,7 +134,9 @@ class FoldVoteClassifier(VoteClassifier):
             Further rows from the same distribution, not taken from X. Where the members seldom
             disagree on them, the certificate is tighter: see
             :func:`mvlib.fold_vote_certificate`. Decide whether to pass them before you see
-            either certificate. They do not change the predictor.
+            either certificate. They do not change the predictor. A ``Pipeline`` around the vote
+            does not transform them, so put its steps inside ``estimator``. Rows that are plainly
+            copied from X, or distributed otherwise, are refused; a slight shift goes unseen.
 
         Returns
         -------
@@ -195,11 +199,7 @@ class FoldVoteClassifier(VoteClassifier):
             rows = read_features(self, X_unlabelled, for_trees=self._for_trees, reset=False)
         except ValueError as error:
             raise ValueError(f"X_unlabelled must hold rows like those of X: {error}") from error
-        if same_rows(rows, X):
-            raise ValueError(
-                "X_unlabelled must be rows that no member was trained on; got X itself. Pass "
-                "further rows, or None."
-            )
+        check_further_rows(rows, X)
         return rows
 
     def _fit_members(self, X: Any, y: NDArray[Any], seeds: NDArray[Any]) -> list[Any]:

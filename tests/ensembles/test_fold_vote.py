@@ -1,6 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.stats import beta
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.naive_bayes import GaussianNB
 
@@ -45,6 +48,38 @@ def test_unlabelled_rows_must_be_like_x_and_not_x_itself(noisy):
     for rows in (X[:, :2], X[:0], X, X.tolist()):
         with pytest.raises(ValueError, match="X_unlabelled"):
             FoldVoteClassifier(GaussianNB()).fit(X, y, X_unlabelled=rows)
+
+
+def as_text_frame(rows):
+    return pd.DataFrame(rows).rename(columns=str).assign(word="a", gap=np.nan)
+
+
+@pytest.mark.parametrize("table", [np.asarray, sparse.csr_array, as_text_frame])
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda X, fresh: X[::-1], "rows of X itself"),
+        (lambda X, fresh: X[:100], "rows of X itself"),
+        (lambda X, fresh: np.vstack([fresh, X]), "rows of X itself"),
+        (lambda X, fresh: np.exp(fresh + 3), "column 0 plainly"),
+        (lambda X, fresh: fresh * [1, 1, np.nan], "column 2 plainly"),
+    ],
+)
+def test_rows_that_are_not_further_draws_are_refused(table, mistake, cause):
+    X, fresh = np.random.default_rng(0).normal(size=(2, 300, 3))
+    model = FoldVoteClassifier(DummyClassifier())
+    assert model.fit(table(X), X[:, 0] > 0, table(fresh)).n_unlabelled_ == 300
+    with pytest.raises(ValueError, match=cause):
+        model.fit(table(X), X[:, 0] > 0, table(mistake(X, fresh)))
+
+
+@pytest.mark.parametrize("n_values", [2, 10, 30, 100])
+@pytest.mark.parametrize("n_unlabelled", [1, 1000, 10_000])
+def test_independent_rows_may_repeat_those_of_x_and_be_sorted(n_values, n_unlabelled):
+    rows = np.random.default_rng(0).integers(n_values, size=(1000 + n_unlabelled, 2))
+    X, fresh = rows[:1000], rows[1000:]
+    model = FoldVoteClassifier(DummyClassifier())
+    assert model.fit(X, X[:, 0] > 0, fresh[fresh[:, 0].argsort()]).n_unlabelled_ == n_unlabelled
 
 
 def test_the_default_is_three_forests_within_the_budget_of_one(noisy):

@@ -1,0 +1,91 @@
+"""Refusing unlabelled rows that are plainly not further draws from the distribution of X.
+
+Such rows can make the members look unanimous, and so lower a certificate that has no proof. The two
+tests here catch gross mistakes only. They are set so that honest rows all but never fail them.
+"""
+
+import math
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import bdtrc
+
+from mvlib.ensembles._inputs import is_frame, take_rows
+
+_FALSE_ALARM = 1e-10
+_SAMPLED_ROWS, _SAMPLED_COLUMNS = 2000, 200
+
+
+def check_further_rows(unlabelled: Any, X: Any) -> None:
+    """Refuse `unlabelled` if it was copied from X, or if a column has another distribution."""
+    if _is_copied(_row_keys(unlabelled), _row_keys(X)):
+        raise ValueError(
+            "X_unlabelled must be rows that no member was trained on; got rows of X itself. Pass "
+            "further rows, or None."
+        )
+    if len(X.shape) != 2:  # documents or images
+        return
+    columns = _spread(X.shape[1], _SAMPLED_COLUMNS)
+    samples = _sample(unlabelled, columns), _sample(X, columns)
+    for column, new, old in zip(columns, *samples, strict=True):
+        if _differ(new, old, _FALSE_ALARM / len(columns)):
+            name = X.columns[column] if is_frame(X) else column
+            raise ValueError(
+                f"X_unlabelled must come from the distribution of X; its column {name} plainly "
+                "does not. If that is a row number or the like, drop it from both. A Pipeline "
+                "around the vote does not transform these rows: put its steps inside estimator."
+            )
+
+
+def _row_keys(table: Any) -> list[int]:
+    """Hash each row, so that equal rows of one type of table get equal keys."""
+    if sparse.issparse(table):
+        cuts = table.indptr[1:-1]
+        rows = zip(np.split(table.indices, cuts), np.split(table.data, cuts), strict=True)
+        return [
+            hash(frozenset(zip(at.tolist(), cells.tolist(), strict=True))) for at, cells in rows
+        ]
+    array = np.asarray(table)
+    if array.dtype.kind in "biuf":
+        return [hash(row.astype(np.float64).tobytes()) for row in array]
+    return [hash(repr(row)) for row in array.tolist()]
+
+
+def _is_copied(new: list[int], old: list[int]) -> bool:
+    """Tell copies from independent rows that merely happen to be equal.
+
+    Of the rows that occur just twice in both tables together, chance puts about half or fewer once
+    in each table, and copying puts all of them there.
+    """
+    if new == old:
+        return True
+    twice = {key for key, count in Counter(new + old).items() if count == 2}
+    across = len(twice.intersection(new, old))
+    # The pairs are not quite independent, which the allowance of 0.6 in place of 1/2 covers.
+    return bool(bdtrc(across - 1, len(twice), 0.6) < _FALSE_ALARM)
+
+
+def _spread(size: int, most: int) -> NDArray[np.intp]:
+    return np.arange(0, size, math.ceil(size / most))
+
+
+def _sample(table: Any, columns: NDArray[np.intp]) -> NDArray[Any]:
+    """Return evenly spaced rows of the given columns, with one column in each row of the result."""
+    rows = take_rows(table, _spread(table.shape[0], _SAMPLED_ROWS))
+    cells = rows[:, columns].toarray() if sparse.issparse(rows) else np.asarray(rows)[:, columns]
+    return np.asarray(cells.T)
+
+
+def _differ(new: NDArray[Any], old: NDArray[Any], level: float) -> bool:
+    """Compare two distribution functions by the Dvoretzky-Kiefer-Wolfowitz inequality."""
+    try:
+        samples = [np.sort(values.astype(np.float64)) for values in (new, old)]
+    except (TypeError, ValueError):  # not a column of numbers
+        return False
+    points = np.concatenate(samples)
+    first, second = (np.searchsorted(sample, points, "right") / len(sample) for sample in samples)
+    margin = sum(math.sqrt(math.log(4 / level) / (2 * len(sample))) for sample in samples)
+    return bool(np.abs(first - second).max() > margin)
