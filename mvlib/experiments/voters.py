@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from mvlib.datasets import Dataset
-from mvlib.ensembles._training import seed_parameters
+from mvlib.ensembles._training import seed_parameters, seed_unnamed
 from mvlib.experiments.neighbours import NeighbourTable
 
 Indices = NDArray[np.intp]
@@ -31,6 +31,7 @@ class Bagger:
         """Fit a copy of `voter` to ``train[draws]``, and predict ``[*train, *unseen][asked]``."""
         voter = clone(voter)
         voter.set_params(**dict.fromkeys(seed_parameters(voter), seed))
+        seed_unnamed(voter, seed)
         X, y = self._data.X, self._data.y
         drawn, queries = self._train[draws], self._rows[asked]
 

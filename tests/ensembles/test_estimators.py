@@ -10,16 +10,17 @@ from scipy import sparse
 from scipy.stats import binomtest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from mvlib.ensembles import FoldVoteClassifier, MajorityVoteClassifier
 
@@ -245,3 +246,13 @@ def test_certificates_cover_a_known_risk_and_are_not_trivial(make):
     assert binomtest(violations, 200, 0.2, alternative="greater").pvalue > 0.01
     if model.certificate_.bound != "tnd":  # identical voters leave 4t near 1
         assert np.mean(values) < 0.4
+
+
+def test_the_seed_reaches_the_splitter_and_the_grid_of_a_search(make, noisy):
+    grid = {"tree": [ExtraTreeClassifier(max_depth=depth) for depth in (3, 4)]}
+    search = GridSearchCV(Pipeline([("tree", DummyClassifier())]), grid, cv=KFold(2, shuffle=True))
+    first, second = (make(search, random_state=0).fit(*noisy) for _ in range(2))
+    for one, other in zip(first.estimators_, second.estimators_, strict=True):
+        scores = [voter.cv_results_["split0_test_score"] for voter in (one, other)]
+        np.testing.assert_array_equal(*scores)
+    assert search.cv.random_state is grid["tree"][0].random_state is None
