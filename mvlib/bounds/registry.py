@@ -23,6 +23,11 @@ _ALL = (FO, TND, CCTND, CCPBB, CCPBB_PUBLISHED, CTD, C1, C2, DIS, CCPBSKL, CCPBU
 #: Every bound of the library, by name.
 BOUNDS: Mapping[str, Bound] = MappingProxyType({bound.name: bound for bound in _ALL})
 
+_ELSEWHERE = {
+    "hold-out": "MajorityVoteClassifier(holdout=0.2) or mvlib.holdout_certificate",
+    "fold-vote": "mvlib.FoldVoteClassifier",
+}
+
 
 def get_bound(bound: str | Bound) -> Bound:
     """Return the bound of that name, or `bound` itself if it is a `Bound`.
@@ -36,4 +41,6 @@ def get_bound(bound: str | Bound) -> Bound:
         return bound
     if isinstance(bound, str) and bound in BOUNDS:
         return BOUNDS[bound]
+    if isinstance(bound, str) and bound in _ELSEWHERE:
+        raise ValueError(f"{bound!r} is no bound on out-of-bag counts. Use {_ELSEWHERE[bound]}.")
     raise unknown_name("bound", bound, BOUNDS)

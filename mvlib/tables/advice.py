@@ -1,7 +1,5 @@
 """What to try next. Advice never holds a second certificate, which a user could pick unpaid."""
 
-import math
-
 from mvlib.inequalities import clopper_pearson_upper
 from mvlib.tables.job import HOLDOUT_FRACTION, Method, Outcome
 
@@ -20,9 +18,7 @@ def recommends_holdout(outcome: Outcome, method: Method) -> bool:
         error, n_rows = outcome.oob_error, int(HOLDOUT_FRACTION * outcome.n_samples)
     if error is None or n_rows == 0:
         return False
-    forecast = clopper_pearson_upper(
-        min(math.ceil(error * n_rows), n_rows), n_rows, method.delta / 2
-    )
+    forecast = clopper_pearson_upper(round(error * n_rows), n_rows, method.delta / 2)
     return bool(forecast < outcome.model.certificate_.value)
 
 
@@ -37,7 +33,10 @@ def advise(outcome: Outcome, method: Method) -> list[str]:
             if existing
             else "It withholds a fifth of the rows and scores the vote itself on them."
         )
-        advice.append(f"We recommend --holdout: expect a lower certificate on this table. {how}")
+        instead = " in place of the fold vote" if method.ensemble == "fold-vote" else ""
+        advice.append(
+            f"We recommend --holdout{instead}: expect a lower certificate on this table. {how}"
+        )
     if value >= outcome.baseline_error:
         if error is not None and error >= 0.9 * outcome.baseline_error:
             advice.append(

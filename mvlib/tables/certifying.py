@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from mvlib.tables.examples import feature_matrix, read_examples
 from mvlib.tables.job import Method, Outcome, Source
 from mvlib.tables.model import TableModel, TrainedVote, as_labels
 from mvlib.tables.predictions import EMPTY, Ballot, WeightedVote, check_voters, refuse_gaps
-from mvlib.tables.wording import counted
+from mvlib.tables.wording import counted, listing
 from mvlib.votes import VoteStatistics
 
 _FEWEST_ROWS = 4
@@ -28,7 +29,7 @@ def certify_features(source: Source, method: Method) -> Outcome:
     """Train a vote on a table of features, and certify it."""
     examples = read_examples(source)
     y = examples.labels.y
-    _check_job(method, len(y), method.n_voters, len(examples.labels.classes))
+    _check_job(method, len(y), method.n_voters, examples.labels.classes)
     fewest = max(_FEWEST_ROWS, method.n_folds if method.ensemble == "fold-vote" else 0)
     if len(y) < fewest:
         raise ValueError(
@@ -79,7 +80,7 @@ def certify_predictions(source: Source, method: Method, *, out_of_bag: bool) -> 
     """
     examples = read_examples(source)
     table, y = examples.table, examples.labels.y
-    _check_job(method, len(y), len(examples.columns), len(examples.labels.classes))
+    _check_job(method, len(y), len(examples.columns), examples.labels.classes)
     missing = [word.strip() for word in source.missing_labels]
     ballot = Ballot(examples.columns, list(examples.labels.classes), source.labels, missing)
     votes = ballot.read(table, learn=True)
@@ -91,7 +92,7 @@ def certify_predictions(source: Source, method: Method, *, out_of_bag: bool) -> 
             "of --held-out. If the voter gave no answer, write 'abstain', which counts as an error."
         )
         refuse_gaps(votes, table, ballot, way_out)
-    _check_job(method, len(y), len(ballot.voters), len(ballot.labels))
+    _check_job(method, len(y), len(ballot.voters), ballot.labels)
     equal = np.full(len(ballot.voters), 1 / len(ballot.voters))
     if method.holdout is None:
         statistics = VoteStatistics.from_predictions(votes.clip(min=0), y, held_out=votes != EMPTY)
@@ -121,15 +122,15 @@ def certify_predictions(source: Source, method: Method, *, out_of_bag: bool) -> 
     )
 
 
-def _check_job(method: Method, n_rows: int, n_voters: int, n_classes: int) -> None:
+def _check_job(method: Method, n_rows: int, n_voters: int, classes: Sequence[str]) -> None:
     limits.check_limit("voters", n_voters, limits.MAX_VOTERS, "Use fewer.")
     limits.check_limit(
         "votes (rows times voters)", n_rows * n_voters, limits.MAX_VOTES, "Use fewer voters."
     )
-    if n_classes > 2 and get_bound(method.bound).two_classes:
+    if len(classes) > 2 and get_bound(method.bound).two_classes:
         raise ValueError(
-            f"--bound {method.bound} holds for two classes only, and the table has {n_classes}. "
-            "Use --bound tnd."
+            f"--bound {method.bound} holds for two classes only, and the table has {len(classes)}: "
+            f"{listing(classes)}. Use --bound tnd."
         )
 
 

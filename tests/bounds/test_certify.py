@@ -17,6 +17,8 @@ SMALL = independent_voters(3, 0.1).statistics(400, seed=0)
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
+        ({"bound": "hold-out"}, "holdout=0.2"),
+        ({"bound": "fold-vote"}, "FoldVoteClassifier"),
         ({"bound": "cctdn"}, "Did you mean 'cctnd'"),
         ({"bound": None}, "Choose from: fo, tnd"),
         ({"bound": Bound("broken", lambda evidence: math.nan)}, "must return a number"),

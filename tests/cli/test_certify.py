@@ -120,6 +120,15 @@ def test_the_hold_out_is_not_recommended_where_the_fold_vote_beats_it(certify, t
     assert not result["recommends_holdout"]
 
 
+def test_one_bad_label_does_not_hide_that_the_hold_out_wins(certify, tmp_path):
+    path = tmp_path / "easy.csv"
+    rows = "".join(f"{i % 2 * 1000 + i % 5},{i % 2}\n" for i in range(600))
+    path.write_text("x,label\n0,1\n" + rows, encoding="utf-8")
+    result = certify(path, "--folds 3 --voters 9 --json")
+    assert result["recommends_holdout"]
+    assert "--holdout in place of the fold vote" in result["advice"][0]
+
+
 def test_a_vacuous_certificate_says_what_to_try(certify, data):
     lines = data.read_text(encoding="utf-8").splitlines(keepends=True)
     data.write_text("".join(lines[:30]), encoding="utf-8")
