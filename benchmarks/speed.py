@@ -136,7 +136,7 @@ def voters(repeats: int) -> Iterator[Result]:
 def fold_vote(repeats: int) -> Iterator[Result]:
     model = mvlib.FoldVoteClassifier(random_state=0)
     forest = RandomForestClassifier(100, random_state=0)
-    for name in ("pendigits", "letter"):  # either side of the size at which the forests grow
+    for name in ("pendigits", "letter"):
         times = fit_against(model, forest, name, repeats)
         yield ratio(f"FoldVoteClassifier.fit / forest of 100, {name}", *times, 1)
 

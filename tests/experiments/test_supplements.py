@@ -1,6 +1,9 @@
+from unittest.mock import ANY
+
 import pytest
 
 from mvlib.bounds import BOUNDS
+from mvlib.datasets import is_available
 from mvlib.experiments.supplements import load_supplement, save_supplement
 from mvlib.experiments.supplements.__main__ import main
 from mvlib.simulation.audit import judge, run_audit
@@ -68,6 +71,17 @@ def test_the_small_samples_notebook_takes_parameters(tmp_path):
     assert main(["small_samples", "--out", str(tmp_path), *small]) == 0
     rows = load_supplement("small_samples", tmp_path).rows
     assert len(rows) == 18 and {row["n_samples"] for row in rows} == {60}
+
+
+@pytest.mark.slow
+def test_the_recorded_fold_designs_are_what_their_notebook_gives(tmp_path):
+    if not is_available("svmguide1"):
+        pytest.skip("svmguide1 is not in MVLIB_DATA")
+    small = ["-p", "datasets", '["svmguide1"]', "-p", "repeats", "1"]
+    assert main(["fold_designs", "--out", str(tmp_path), *small]) == 0
+    fresh = [row | {"cost": ANY} for row in load_supplement("fold_designs", tmp_path).rows]
+    recorded = load_supplement("fold_designs").rows
+    assert fresh == [row for row in recorded if (row["dataset"], row["repeat"]) == ("svmguide1", 0)]
 
 
 def test_a_misspelt_parameter_is_one_line(tmp_path, capsys):

@@ -1,4 +1,4 @@
-"""Two recorded experiments beside the paper's: the audit, and the fold vote on small samples.
+"""Recorded experiments beside the paper's: the audit, and two on the fold vote.
 
 ``python -m mvlib.experiments.supplements NAME --out DIR`` runs one again.
 """
@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from mvlib._files import PathLike, atomic_write
+from mvlib._names import unknown_name
 
 __all__ = ["NAMES", "Supplement", "load_supplement", "save_supplement"]
 
 #: Each has a notebook in notebooks/experiments, and a record beside this file.
-NAMES = ("audit", "small_samples")
+NAMES = ("audit", "fold_designs", "small_samples")
 FORMAT_VERSION = 1
 
 
@@ -45,13 +46,13 @@ def load_supplement(name: str, folder: PathLike | None = None) -> Supplement:
 
     Parameters
     ----------
-    name : {"audit", "small_samples"}
+    name : {"audit", "fold_designs", "small_samples"}
         Which experiment.
     folder : path, optional
         The ``--out`` of a run of your own. By default the record that ships with mvlib is read.
     """
     if name not in NAMES:
-        raise ValueError(f"name must be one of {', '.join(NAMES)}; got {name!r:.60}.")
+        raise unknown_name("experiment", name, NAMES)
     path = Path(Path(__file__).parent if folder is None else folder) / f"{name}.jsonl"
     try:
         header, *lines = map(json.loads, path.read_text(encoding="utf-8-sig").splitlines())
