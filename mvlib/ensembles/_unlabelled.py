@@ -28,7 +28,7 @@ def check_further_rows(unlabelled: Any, X: Any) -> None:
         )
     if len(X.shape) != 2:  # documents or images
         return
-    columns = _spread(X.shape[1], _SAMPLED_COLUMNS)
+    columns = _some(X.shape[1], _SAMPLED_COLUMNS)
     samples = _sample(unlabelled, columns), _sample(X, columns)
     for column, new, old in zip(columns, *samples, strict=True):
         if _differ(new, old, _FALSE_ALARM / len(columns)):
@@ -44,13 +44,17 @@ def _row_keys(table: Any) -> list[int]:
     """Hash each row, so that equal rows of one type of table get equal keys."""
     if sparse.issparse(table):
         cuts = table.indptr[1:-1]
-        rows = zip(np.split(table.indices, cuts), np.split(table.data, cuts), strict=True)
+        rows = zip(
+            np.split(table.indices, cuts),
+            np.split(_single_precision(table.data), cuts),
+            strict=True,
+        )
         return [
             hash(frozenset(zip(at.tolist(), cells.tolist(), strict=True))) for at, cells in rows
         ]
     array = np.asarray(table)
     if array.dtype.kind in "biuf":
-        return [hash(row.astype(np.float64).tobytes()) for row in array]
+        return [hash(_single_precision(row).tobytes()) for row in array]
     return [hash(repr(row)) for row in array.tolist()]
 
 
@@ -68,22 +72,31 @@ def _is_copied(new: list[int], old: list[int]) -> bool:
     return bool(bdtrc(across - 1, len(twice), 0.6) < _FALSE_ALARM)
 
 
-def _spread(size: int, most: int) -> NDArray[np.intp]:
-    return np.arange(0, size, math.ceil(size / most))
+def _single_precision(values: NDArray[Any]) -> NDArray[np.float32]:
+    """The same number then stays the same, in whichever precision each table stored it."""
+    with np.errstate(over="ignore"):
+        return values.astype(np.float32)
+
+
+def _some(size: int, most: int) -> NDArray[np.intp]:
+    """Pick positions at random, since a stride could fall in step with the order of a file."""
+    return np.sort(np.random.default_rng(0).choice(size, min(size, most), replace=False))
 
 
 def _sample(table: Any, columns: NDArray[np.intp]) -> NDArray[Any]:
-    """Return evenly spaced rows of the given columns, with one column in each row of the result."""
-    rows = take_rows(table, _spread(table.shape[0], _SAMPLED_ROWS))
+    """Return some rows of the given columns, with one column in each row of the result."""
+    rows = take_rows(table, _some(table.shape[0], _SAMPLED_ROWS))
     cells = rows[:, columns].toarray() if sparse.issparse(rows) else np.asarray(rows)[:, columns]
     return np.asarray(cells.T)
 
 
 def _differ(new: NDArray[Any], old: NDArray[Any], level: float) -> bool:
     """Compare two distribution functions by the Dvoretzky-Kiefer-Wolfowitz inequality."""
+    if {new.dtype.kind, old.dtype.kind} & {"M", "m"}:
+        return False  # times, whose units may differ
     try:
-        samples = [np.sort(values.astype(np.float64)) for values in (new, old)]
-    except (TypeError, ValueError):  # not a column of numbers
+        samples = [np.sort(_single_precision(values)) for values in (new, old)]
+    except (TypeError, ValueError, OverflowError):  # not a column of numbers
         return False
     points = np.concatenate(samples)
     first, second = (np.searchsorted(sample, points, "right") / len(sample) for sample in samples)

@@ -135,8 +135,9 @@ class FoldVoteClassifier(VoteClassifier):
             disagree on them, the certificate is tighter: see
             :func:`mvlib.fold_vote_certificate`. Decide whether to pass them before you see
             either certificate. They do not change the predictor. A ``Pipeline`` around the vote
-            does not transform them, so put its steps inside ``estimator``. Rows that are plainly
-            copied from X, or distributed otherwise, are refused; a slight shift goes unseen.
+            does not transform them, so put its steps inside ``estimator``. Many rows copied from X,
+            or a column that is plainly distributed otherwise, are refused. A few copies or a
+            slight shift go unseen, and void the certificate all the same.
 
         Returns
         -------

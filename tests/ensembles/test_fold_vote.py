@@ -82,6 +82,22 @@ def test_independent_rows_may_repeat_those_of_x_and_be_sorted(n_values, n_unlabe
     assert model.fit(X, X[:, 0] > 0, fresh[fresh[:, 0].argsort()]).n_unlabelled_ == n_unlabelled
 
 
+@pytest.mark.parametrize("types", [("f4", "f8"), ("f8", "f4"), ("M8[ns]", "M8[s]")])
+def test_the_storage_and_the_order_of_rows_are_no_shift(types):
+    rng = np.random.default_rng(0)
+    rows = np.column_stack([np.arange(5000) % 2, rng.integers(3, size=5000)])
+    rows = rows.astype("M8[D]") if types[0].startswith("M") else rows / 10
+    X, fresh = rows[:4000].astype(types[0]), rows[4000:].astype(types[1])
+    model = FoldVoteClassifier(DummyClassifier()).fit(X, rng.integers(2, size=4000), fresh)
+    assert model.n_unlabelled_ == 1000
+
+
+def test_a_copy_in_another_precision_is_refused(noisy):
+    X, y = noisy
+    with pytest.raises(ValueError, match="rows of X itself"):
+        FoldVoteClassifier(DummyClassifier()).fit(X.astype(np.float32), y, X)
+
+
 def test_the_default_is_three_forests_within_the_budget_of_one(noisy):
     model = FoldVoteClassifier(random_state=0).fit(*noisy)
     assert [len(forest.estimators_) for forest in model.estimators_] == [29, 29, 29]
