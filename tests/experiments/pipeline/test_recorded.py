@@ -61,9 +61,11 @@ def test_a_repeat_run_today_agrees_with_its_record(bench, dataset, ensemble):
     # Trees are exact. Logistic regression stops unconverged, which magnifies another processor's
     # rounding until a few predictions change; and there one voter is a seventh of the vote.
     exact = ensemble != "heterogeneous"
-    losses = [frame["voter_losses"].iloc[0] for frame in (today, recorded)]
+    # The test rows count as well: they are the unlabelled rows of "dis".
+    columns = ["voter_losses", "voter_test_losses"]
+    losses = [np.stack(frame[columns].iloc[0].tolist()) for frame in (today, recorded)]
     linear = [] if exact else [5]
-    np.testing.assert_allclose(*(np.delete(each, linear) for each in losses), atol=1e-6)
+    np.testing.assert_allclose(*(np.delete(each, linear, axis=1) for each in losses), atol=1e-6)
     same_voters = np.allclose(*losses, rtol=0, atol=1e-6)
     np.testing.assert_allclose(*losses, atol=0.02, err_msg=STALE)
     np.testing.assert_allclose(
