@@ -14,7 +14,7 @@ from mvlib._names import unknown_name
 
 __all__ = ["NAMES", "Supplement", "load_supplement", "save_supplement"]
 
-#: Each has a notebook in notebooks/experiments, and a record beside this file.
+#: The experiments' names. Each has a notebook in notebooks/experiments, and a record in mvlib.
 NAMES = ("audit", "fold_designs", "small_samples")
 FORMAT_VERSION = 1
 
