@@ -41,21 +41,26 @@ def check_further_rows(unlabelled: Any, X: Any) -> None:
 
 
 def _row_keys(table: Any) -> list[int]:
-    """Hash each row, so that equal rows of one type of table get equal keys."""
+    """Hash each row. Equal rows of numbers get equal keys, however their tables store them."""
     if sparse.issparse(table):
+        with np.errstate(over="ignore"):
+            table = table.astype(np.float32)
+        table.sum_duplicates()  # on the copy; it also sorts each row
         cuts = table.indptr[1:-1]
-        rows = zip(
-            np.split(table.indices, cuts),
-            np.split(_single_precision(table.data), cuts),
-            strict=True,
-        )
-        return [
-            hash(frozenset(zip(at.tolist(), cells.tolist(), strict=True))) for at, cells in rows
-        ]
+        columns = np.split(table.indices.astype(np.intp), cuts)
+        return list(map(_row_key, columns, np.split(table.data, cuts)))
     array = np.asarray(table)
-    if array.dtype.kind in "biuf":
-        return [hash(_single_precision(row).tobytes()) for row in array]
-    return [hash(repr(row)) for row in array.tolist()]
+    numbers = _as_numbers(array)
+    if numbers is None:
+        return [hash(repr(row)) for row in array.tolist()]
+    numbers = numbers.reshape(len(numbers), -1)
+    every_column = np.arange(numbers.shape[1])
+    return [_row_key(every_column, row) for row in numbers]
+
+
+def _row_key(columns: NDArray[np.intp], cells: NDArray[np.float32]) -> int:
+    filled = cells.nonzero()
+    return hash((columns[filled].tobytes(), cells[filled].tobytes()))
 
 
 def _is_copied(new: list[int], old: list[int]) -> bool:
@@ -72,10 +77,15 @@ def _is_copied(new: list[int], old: list[int]) -> bool:
     return bool(bdtrc(across - 1, len(twice), 0.6) < _FALSE_ALARM)
 
 
-def _single_precision(values: NDArray[Any]) -> NDArray[np.float32]:
-    """The same number then stays the same, in whichever precision each table stored it."""
-    with np.errstate(over="ignore"):
-        return values.astype(np.float32)
+def _as_numbers(values: NDArray[Any]) -> NDArray[np.float32] | None:
+    """Return `values` in single precision, in which either table may be, or None if not numbers."""
+    if values.dtype.kind in "Mm":  # times, whose units may differ
+        return None
+    try:
+        with np.errstate(over="ignore"):
+            return values.astype(np.float32, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 def _some(size: int, most: int) -> NDArray[np.intp]:
@@ -92,11 +102,8 @@ def _sample(table: Any, columns: NDArray[np.intp]) -> NDArray[Any]:
 
 def _differ(new: NDArray[Any], old: NDArray[Any], level: float) -> bool:
     """Compare two distribution functions by the Dvoretzky-Kiefer-Wolfowitz inequality."""
-    if {new.dtype.kind, old.dtype.kind} & {"M", "m"}:
-        return False  # times, whose units may differ
-    try:
-        samples = [np.sort(_single_precision(values)) for values in (new, old)]
-    except (TypeError, ValueError, OverflowError):  # not a column of numbers
+    samples = [np.sort(numbers) for numbers in map(_as_numbers, (new, old)) if numbers is not None]
+    if len(samples) < 2:
         return False
     points = np.concatenate(samples)
     first, second = (np.searchsorted(sample, points, "right") / len(sample) for sample in samples)

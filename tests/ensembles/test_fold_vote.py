@@ -98,6 +98,14 @@ def test_a_copy_in_another_precision_is_refused(noisy):
         FoldVoteClassifier(DummyClassifier()).fit(X.astype(np.float32), y, X)
 
 
+@pytest.mark.parametrize("store", [sparse.csr_array, lambda rows: rows.astype(object)])
+def test_a_copy_in_another_kind_of_table_is_refused(store):
+    X = np.random.default_rng(0).integers(3, size=(20, 4)) / 10
+    for labelled, copy in ((store(X), X), (X, store(X))):
+        with pytest.raises(ValueError, match="rows of X itself"):
+            FoldVoteClassifier(DummyClassifier()).fit(labelled, np.arange(20) % 2, copy)
+
+
 def test_the_default_is_three_forests_within_the_budget_of_one(noisy):
     model = FoldVoteClassifier(random_state=0).fit(*noisy)
     assert [len(forest.estimators_) for forest in model.estimators_] == [29, 29, 29]
