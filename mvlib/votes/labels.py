@@ -168,7 +168,8 @@ def _refuse_indicators(votes: Labels) -> None:
     """A tree's probabilities are all 0 or 1, and would pass for voters that always tie."""
     if len(votes) < 20 or votes.shape[1] < 2:  # a few such rows may well be votes
         return
-    if np.all(votes.sum(axis=1) == 1) and np.all(np.count_nonzero(votes, axis=1) == 1):
+    blocks = (votes[rows] for rows in row_blocks(len(votes), 100))  # real votes stop at the first
+    if all(np.all((b.sum(axis=1) == 1) & (np.count_nonzero(b, axis=1) == 1)) for b in blocks):
         raise ValueError(
             "predictions must be class labels like those in y, not scores or probabilities; got "
             "rows that each hold a single 1 among zeros. Pass the output of predict. If these "
