@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from mvlib.datasets import PAPER_DATASETS
 from mvlib.experiments.recorded import recorded_records
 from mvlib.experiments.results import results_frame
+from mvlib.experiments.selection import paper_rows
 
 _ENSEMBLES = ["forest", "fold-vote", "hold-out"]
 
@@ -27,5 +27,4 @@ def comparable(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def _on_paper_data(results: pd.DataFrame) -> pd.DataFrame:
-    wanted = results["ensemble"].isin(_ENSEMBLES) & results["dataset"].isin(PAPER_DATASETS)
-    return results[wanted & ~results["nonnegative_mu"]]
+    return pd.concat([paper_rows(results, ensemble) for ensemble in _ENSEMBLES])
