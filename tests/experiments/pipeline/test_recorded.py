@@ -61,16 +61,18 @@ def test_a_repeat_run_today_agrees_with_its_record(bench, dataset, ensemble):
     # Trees are exact. Logistic regression stops unconverged, which magnifies another processor's
     # rounding until a few predictions change; and there one voter is a seventh of the vote.
     exact = ensemble != "heterogeneous"
-    # The test rows count as well: they are the unlabelled rows of "dis".
     columns = ["voter_losses", "voter_test_losses"]
     losses = [np.stack(frame[columns].iloc[0].tolist()) for frame in (today, recorded)]
     linear = [] if exact else [5]
     np.testing.assert_allclose(*(np.delete(each, linear, axis=1) for each in losses), atol=1e-6)
-    same_voters = np.allclose(*losses, rtol=0, atol=1e-6)
+    same_out_of_bag, same_on_test = np.isclose(*losses, rtol=0, atol=1e-6).all(axis=1)
+    same_voters = same_out_of_bag and same_on_test
     np.testing.assert_allclose(*losses, atol=0.02, err_msg=STALE)
-    np.testing.assert_allclose(
-        today["bound"], recorded["bound"], rtol=1e-5 if same_voters else 0.1, err_msg=STALE
-    )
+    for key, bound in today["bound"].items():
+        same = same_voters if key[0] == "dis" else same_out_of_bag  # dis alone reads the test rows
+        np.testing.assert_allclose(
+            bound, recorded["bound"][key], rtol=1e-5 if same else 0.1, err_msg=STALE
+        )
     n_rows = 1.5 if same_voters else 4.5  # the optimiser's last digits can turn a near tie
     np.testing.assert_allclose(
         today["test_loss"], recorded["test_loss"], atol=n_rows / today["n_test"].iloc[0]
