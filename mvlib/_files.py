@@ -48,4 +48,7 @@ def errors_naming(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+        reason = error.strerror or str(error)
+        if isinstance(error, PermissionError) and path.suffix == ".csv":
+            reason += " (if a spreadsheet has it open, close it)"
+        raise OSError(error.errno, reason, str(path)) from error

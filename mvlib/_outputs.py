@@ -26,13 +26,14 @@ def write_outputs(out: Path, files: Mapping[Path, bytes]) -> None:
         atomic_write_bytes(path, content, parents=True)
 
 
-def check_unedited(out: Path, paths: Iterable[Path]) -> None:
+def check_unedited(out: Path, paths: Iterable[Path], advice: str = "") -> None:
     """Raise `FileExistsError` unless each of `paths` is absent, or as `write_outputs` left it."""
     if edited := sorted(str(path) for path, _ in _checksums(paths) - read_checksums(out)):
+        advice = advice or f"Move that away, or give another {option('out')}."
         more = f" and {len(edited) - 3} more" if len(edited) > 3 else ""
         raise FileExistsError(
             f"Refusing to replace what was edited, or not written by mvlib: {', '.join(edited[:3])}"
-            f"{more}. Move that away, or give another {option('out')}."
+            f"{more}. {advice}"
         )
 
 

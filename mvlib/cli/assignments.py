@@ -118,9 +118,9 @@ def _build(arguments: argparse.Namespace) -> int:
     for bundle in build_assignments(
         arguments.out, arguments.seed, arguments.masters, wheel=arguments.wheel, address=address
     ):
-        points = sum(question.points for question in bundle.questions)
         automatic = sum(question.points for question in bundle.questions if not question.written)
-        print(f"{arguments.out / bundle.name}: {points:g} points, {automatic:g} of them automatic")
+        folder = arguments.out / bundle.name
+        print(f"{folder}: {bundle.points:g} points, {automatic:g} of them automatic")
         if not bundle.has_seed:
             print("  The seed changes nothing here: the master has no line SEED = 0.")
     print("Hand out only the folders named student.")
@@ -159,22 +159,22 @@ def _mark(arguments: argparse.Namespace) -> int:
     import asyncio
     import webbrowser
 
-    from mvlib.course.grading.marking.desk import Desk
-    from mvlib.course.grading.marking.server import serve
-    from mvlib.course.grading.outputs import check_unedited_gradebook
+    from mvlib.course.grading.marking_server import serve
+    from mvlib.course.grading.outputs import publish
+    from mvlib.course.grading.records import locked_store, merge_copy, read_store
 
     def show(address: str) -> None:
         print(f"The marking page is at {address}\nPress Ctrl-C when you are done.", flush=True)
         # A browser's launcher may not return before the page has loaded.
         asyncio.get_running_loop().run_in_executor(None, webbrowser.open, address)
 
-    desk = Desk(arguments.grades, arguments.reader)
-    check_unedited_gradebook(desk.out, desk.store())
+    read_store(out := arguments.grades).check_gradebook()
     for copy in arguments.merge:
-        desk.bring_in(copy)
+        merge_copy(out, copy)
     with suppress(KeyboardInterrupt):
-        asyncio.run(serve(desk, show))
-    _report(desk.out, *desk.publish())
+        asyncio.run(serve(out, arguments.reader, show))
+    with locked_store(out) as store:
+        _report(out, *publish(store))
     return 0
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import nbformat
@@ -19,11 +20,26 @@ SEED_LINE = re.compile(r"^SEED *= *(\d{1,20})\b", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Question:
-    """A cell that carries points. A reader marks it if it is `written`, else its tests do."""
+    """A cell that carries points. A reader marks it if it is `written`, else its tests do.
+
+    `wording` is its text as students got it, and `model` the cell with its rubric or hidden tests.
+    """
 
     name: str
     points: float
     written: bool
+    wording: list[NotebookNode]
+    model: NotebookNode
+
+    @property
+    def heading(self) -> str:
+        """The heading under which students know it, or else its name."""
+        heading = re.match(r"#+ +(.+)", "".join(cell.source for cell in self.wording))
+        return heading[1] if heading else self.name
+
+    @property
+    def comment_column(self) -> str:
+        return f"{self.name} comment"
 
 
 @dataclass(frozen=True)
@@ -40,36 +56,24 @@ class Bundle:
         """Tell whether the master has the line through which the seed reaches its data."""
         return any(SEED_LINE.search(c.source) for c in self.source.cells if c.cell_type == "code")
 
-    @property
+    @cached_property
     def questions(self) -> list[Question]:
-        return [
-            Question(
-                cell.metadata.nbgrader.grade_id,
-                float(cell.metadata.nbgrader.points),
-                written=utils.is_solution(cell) or utils.is_task(cell),
-            )
-            for cell in self.source.cells
-            if utils.is_grade(cell) or utils.is_task(cell)
-        ]
-
-    def wording(self, question: Question) -> list[NotebookNode]:
-        """Return a question's text: the last before it, unless that is another question's."""
-        position = [grade_id(cell) for cell in self.student.cells].index(question.name)
-        for cell in reversed(self.student.cells[: position + 1]):
-            if grade_id(cell) != question.name and (utils.is_grade(cell) or utils.is_task(cell)):
-                break
+        """The questions, each with the last text before it that is no other question's."""
+        handed_out = {name: cell for cell in self.student.cells if (name := grade_id(cell))}
+        found, wording = [], []
+        for cell in self.source.cells:
+            name, written = grade_id(cell) or "", utils.is_solution(cell) or utils.is_task(cell)
             if cell.cell_type == "markdown" and not utils.is_solution(cell):
-                return [cell]
-        return []
+                wording = [handed_out[name] if name else cell]  # without a task's mark scheme
+            if utils.is_grade(cell) or utils.is_task(cell):
+                points = float(cell.metadata.nbgrader.points)
+                found.append(Question(name, points, written, wording, cell))
+                wording = []
+        return found
 
-    def heading(self, question: Question) -> str:
-        """Return the heading under which students know a question, or else its name."""
-        text = "".join(cell.source for cell in self.wording(question))
-        return str([question.name, *re.findall(r"\A#+ +(.+)", text)][-1])
-
-    def model_answer(self, question: Question) -> list[NotebookNode]:
-        """Return the master's cell of a question, with its rubric or its hidden tests."""
-        return [cell for cell in self.source.cells if grade_id(cell) == question.name]
+    @property
+    def points(self) -> float:
+        return sum(question.points for question in self.questions)
 
 
 def grade_id(cell: NotebookNode) -> str | None:

@@ -23,7 +23,8 @@ PUBLIC_SEED = 0
 CHECKOUT = Path(__file__).resolve().parents[2]
 _LARGEST_SEED = 2**32 - 1
 _MARKER = re.compile(r"\b(BEGIN|END)[ _-]+(SOLUTION|HIDDEN[ _-]+TEST|MARK[ _-]+SCHEME)", re.I)
-_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+SILENT_LOG = logging.Logger("nbgrader", logging.CRITICAL)  # It would log a faulty cell in full.
 _NBGRADER_CONFIG = """\
 c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "mvlib"
@@ -83,15 +84,14 @@ def make_bundle(master: Path, seed: int, address: str | None = None) -> Bundle:
     The first cell installs mvlib. Its `address` is by default that of the book's repository.
     """
     first = installing_cell(book_address() if address is None else address)
+    content = master.read_bytes()
     try:
-        source = nbformat.reads(master.read_text(encoding="utf-8-sig"), as_version=4)
+        source = nbformat.reads(content.decode("utf-8-sig"), as_version=4)
         MetadataValidator().validate_nb(source)
         _prepare_source(source, master.stem, seed, first)
         bundle = Bundle(master.stem, seed, source, _student_copy(source))
         if not bundle.questions:
             raise ValueError("no cell has nbgrader points")
-    except OSError:
-        raise
     except Exception as error:  # nbformat, jsonschema and nbgrader share no base class.
         reason = (str(error).splitlines() or [type(error).__name__])[0]
         raise ValueError(f"{master} is not a usable master: {reason}") from error
@@ -106,7 +106,7 @@ def notebook_bytes(notebook: NotebookNode) -> bytes:
 def _prepare_source(source: NotebookNode, name: str, seed: int, first: NotebookNode) -> None:
     # Widget state and other metadata can hold the solution's outputs, so none is carried over.
     source.metadata = nbformat.from_dict(
-        {"kernelspec": _KERNEL, "mvlib": {"format": FORMAT, "assignment": name, "seed": seed}}
+        {"kernelspec": KERNEL, "mvlib": {"format": FORMAT, "assignment": name, "seed": seed}}
     )
     for cell in source.cells:
         if cell.cell_type != "code":
@@ -123,14 +123,13 @@ def _prepare_source(source: NotebookNode, name: str, seed: int, first: NotebookN
 
 def _student_copy(source: NotebookNode) -> NotebookNode:
     student = copy.deepcopy(source)
-    silent = logging.Logger("nbgrader", logging.CRITICAL)  # It would log the faulty cell in full.
     for step in (
         preprocessors.LockCells,
         preprocessors.ClearSolutions,
         preprocessors.ClearHiddenTests,
         preprocessors.ClearMarkScheme,
     ):
-        step(log=silent).preprocess(student, {})
+        step(log=SILENT_LOG).preprocess(student, {})
     for number, (cell, original) in enumerate(zip(student.cells, source.cells, strict=True)):
         cell.source = cell.source.rstrip()
         # nbgrader drops an END without its BEGIN in silence, and keeps what stood before it.
@@ -142,7 +141,7 @@ def _student_copy(source: NotebookNode) -> NotebookNode:
         if _raises_when_unsolved(cell):
             cell.metadata.tags = sorted({*cell.metadata.get("tags", []), "raises-exception"})
     # Last, so that no checksum is that of a solution.
-    preprocessors.ComputeChecksums(log=silent).preprocess(student, {})
+    preprocessors.ComputeChecksums(log=SILENT_LOG).preprocess(student, {})
     return student
 
 

@@ -15,8 +15,9 @@ import pytest
 from mvlib.cli import main
 from mvlib.course.bundle import load_bundle
 from mvlib.course.grading import autograde
-from mvlib.course.grading.marking.desk import Desk
-from mvlib.course.grading.marking.server import serve
+from mvlib.course.grading.grade_row import enter
+from mvlib.course.grading.marking_server import serve
+from mvlib.course.grading.records import locked_store
 
 
 def graded_cell(kind, name, source, *, solution=False, points=None):
@@ -98,11 +99,12 @@ class Course:
 
     def type_in(self, student, reader="", folder=None, **cells):
         """Save entries as the marking page does."""
-        desk, key = Desk(folder or self.grades, reader), self.key(student)
+        key = self.key(student)
         for column, value in cells.items():
-            record = desk.store().by_key()[key]
-            seen = [i for e in record.entries.get(column, []) for i in [e.id, *e.replaces]]
-            desk.save(key, column, value, record.result.basis.get(column, ""), seen)
+            with locked_store(folder or self.grades) as store:
+                record = store.by_key()[key]
+                seen = [i for e in record.entries.get(column, []) for i in [e.id, *e.replaces]]
+                enter(store, reader, key, column, value, record.result.basis.get(column, ""), seen)
 
     def edit_gradebook(self, student, encoding="utf-8", delimiter=",", **cells):
         rows = self.rows()
@@ -123,7 +125,7 @@ class Course:
     def address(self):
         """The marking page, served from a thread until the test ends."""
         loop, started = asyncio.new_event_loop(), queue.Queue()
-        task = loop.create_task(serve(Desk(self.grades), started.put))
+        task = loop.create_task(serve(self.grades, "", started.put))
         thread = threading.Thread(target=loop.run_until_complete, args=[asyncio.wait([task])])
         thread.start()
         self.cleanup.callback(loop.close)

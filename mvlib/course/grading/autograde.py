@@ -3,26 +3,25 @@
 import copy
 import hashlib
 import re
+import textwrap
 import threading
 from dataclasses import dataclass, field
-from itertools import groupby
+from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
 from nbgrader.preprocessors import LimitOutput
 
 from mvlib.course.bundle import Bundle, grade_id
-from mvlib.course.grading.archive import content_digest
 from mvlib.course.grading.execute import Limits, execute_submission
+from mvlib.course.grading.history import File
 from mvlib.course.grading.platforms import CANVAS
-from mvlib.course.grading.restore import Restored, WrongNotebookError, restore
+from mvlib.course.grading.restore import Restored, WrongNotebookError, normalised_text, restore
 from mvlib.course.grading.submissions import Submission, copy_number
 
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 GRADED, NOTHING = "graded", "nothing handed in"
-_FILES_IN_A_NOTE = 10
-RUBRIC_START = "> **For the reader of "
+_MIN_COPIED_LENGTH = 40  # characters; two students may well write "I do not know"
 
 
 @dataclass
@@ -37,20 +36,18 @@ class Result:
     answers: dict[str, str] = field(default_factory=dict)  # a digest of each written one
     notes: list[str] = field(default_factory=list)
     platform: str = ""
-    download: str = ""
     work: str = ""  # a digest of all the student's own cells, if there are any
     kept: str = ""  # the file in records/answers
     other_files: dict[str, str] = field(default_factory=dict)  # each one's digest, if it was read
     passed_over: list[str] = field(default_factory=list)  # other notebooks of this assignment
+    texts: dict[str, str] = field(default_factory=dict)  # by which copies of an answer are found
     tested: dict[str, str] = field(default_factory=dict)  # a digest of the code before each test
 
     @property
     def basis(self) -> dict[str, str]:
         """Return what each mark rests on: the answer, or the tests' score and the code."""
-        return {
-            name: f"{score:g}+{self.tested[name]}" if name in self.tested else f"{score:g}"
-            for name, score in self.scores.items()
-        } | self.answers
+        tests = {name: f"{x:g}+{self.tested.get(name, '')}" for name, x in self.scores.items()}
+        return tests | self.answers
 
 
 def digest_of(*texts: str | bytes) -> str:
@@ -59,87 +56,66 @@ def digest_of(*texts: str | bytes) -> str:
     return hashlib.sha256(b"\n".join(data)).hexdigest()[:16]
 
 
-def read_submission(submission: Submission, bundle: Bundle) -> tuple[Result, Restored | None]:
+def read_submission(
+    submission: Submission, bundle: Bundle, out: Path
+) -> tuple[Result, Restored | None]:
     """Choose the notebook to grade, and account for every other file."""
-    result, restored = _choose_notebook(submission, bundle)
-    result.platform = submission.platform
-    result.download = next(file.download for file in submission.files if file.path == result.file)
-    others = [file for file in submission.files if not file.has_suffix(".ipynb")]
-    if others:
-        names = [file.parts[-1] for file in others[:_FILES_IN_A_NOTE]]
-        more = f" and {len(others) - len(names)} more" if len(others) > len(names) else ""
-        result.notes.append(
-            f"not used by the tests, and passed to the reader: {', '.join(names)}{more}"
-        )
+    result, restored = _choose_notebook(submission, bundle, out)
+    result.platform, files = submission.platform, submission.files
+    result.other_files = {f.path: f.digest for f in files if not restored or f.path != result.file}
+    if others := [file for file in files if not file.has_suffix(".ipynb")]:
+        names = textwrap.shorten(", ".join(file.parts[-1] for file in others), 1000)
+        result.notes.append(f"not used by the tests, and passed to the reader: {names}")
     if any(file.has_suffix(".py") for file in others):
         result.notes.append("only the notebook is run, so it cannot import a module beside it")
+    result.notes += [f"unused file {file.parts[-1]}: {file.error}" for file in others if file.error]
     # Any file that is not code may hold a written answer, so a reader must look.
-    documents = []
-    for file in others:
-        try:
-            content = file.read()
-        except ValueError as error:
-            result.notes.append(f"unused file {file.parts[-1]}: {error}")
-        else:
-            if not file.has_suffix(".py") and not file.has_suffix(".whl"):
-                documents.append(digest_of(content))
+    documents = [f.digest[:16] for f in others if f.digest and not f.has_suffix(".py", ".whl")]
+    answers, code = restored.answers if restored else {}, ""
     for question in bundle.questions:
-        cells = restored.answers.get(question.name, []) if restored else []
-        if question.written and (cells or documents):
-            text = digest_of(*(cell.source.strip() for cell in cells))
+        cells = answers.get(question.name, [])
+        text = digest_of(*(cell.source.strip() for cell in cells))
+        if not question.written:  # Tests in a row rest on the same code.
+            result.tested[question.name] = code = text if cells else code
+        elif cells or documents:
             pictures = (str(cell.attachments) for cell in cells)
             result.answers[question.name] = f"{text}+{digest_of(*pictures, *sorted(documents))}"
-    if restored and restored.own_work:
-        result.work = digest_of(*restored.own_work)
-        result.tested = _tested_code(restored.notebook)
+    texts = {name: normalised_text(cells) for name, cells in answers.items()}
+    result.texts = {q: digest_of(t) for q, t in texts.items() if len(t) >= _MIN_COPIED_LENGTH}
+    result.work = digest_of(*texts.values()) if texts else ""
     return result, restored
 
 
-def _tested_code(notebook: NotebookNode) -> dict[str, str]:
-    """Return, for each test, a digest of the last run of answer cells before it."""
-    tested: dict[str, str] = {}
-    code = ""
-    cells = (cell for cell in notebook.cells if cell.cell_type == "code" and grade_id(cell))
-    for is_answer, run in groupby(cells, utils.is_solution):
-        if is_answer:
-            code = digest_of(*(cell.source.strip() for cell in run))
-        else:
-            tested |= {str(grade_id(cell)): code for cell in run if utils.is_grade(cell)}
-    return tested
-
-
-def _choose_notebook(submission: Submission, bundle: Bundle) -> tuple[Result, Restored | None]:
+def _choose_notebook(
+    submission: Submission, bundle: Bundle, out: Path
+) -> tuple[Result, Restored | None]:
     """Find a student's latest file that is this assignment, or say why there is none."""
     notebooks = [file for file in submission.files if file.has_suffix(".ipynb")]
     if not notebooks:
         note = "no notebook: none of the files is an .ipynb, or a sound zip that holds one"
         return Result("no notebook", submission.files[0].path, notes=[note]), None
-    statuses, faults = [], []
-    usable: list[tuple[Result, Restored]] = []
+    faults, usable = [], []
     for file in notebooks:
         try:
-            content = file.read()
-            restored = restore(content, bundle)
+            usable.append((file, restore(file.read(out), bundle)))
         except ValueError as error:
-            status = f"{'wrong' if isinstance(error, WrongNotebookError) else 'broken'} notebook"
-            statuses.append(status)
-            faults.append(f"{status} {file.parts[-1]}: {error}")
-        else:
-            usable.append((Result(GRADED, file.path, content_digest(content)), restored))
+            kind = "wrong" if isinstance(error, WrongNotebookError) else "broken"
+            faults.append(f"{kind} notebook {file.parts[-1]}: {error}")
     if not usable:
-        return Result(statuses[0], notebooks[0].path, notes=faults), None
+        return Result(f"{faults[0].split()[0]} notebook", notebooks[0].path, notes=faults), None
+
+    def attempt(file: File) -> object:
+        is_canvas = submission.platform == CANVAS  # which numbers files, and not attempts
+        return is_canvas or file.attempt, copy_number(file, bundle.name), file.download
+
     # Neither a blank copy nor a draft that came with it may displace the work.
-    latest, _ = next((pair for pair in usable if pair[1].own_work), usable[0])
-    is_canvas = submission.platform == CANVAS  # which numbers files, and not attempts
-    attempts = {
-        file.path: (is_canvas or file.attempt, copy_number(file, bundle.name), file.download)
-        for file in notebooks
-    }
-    together = (pair for pair in usable if attempts[pair[0].file] == attempts[latest.file])
-    result, restored = max(together, key=lambda pair: len(pair[1].answers))
-    if others := [other.file for other, _ in usable if other is not result]:
+    latest, _ = next((pair for pair in usable if pair[1].answers), usable[0])
+    together = (pair for pair in usable if attempt(pair[0]) == attempt(latest))
+    file, restored = max(together, key=lambda pair: len(pair[1].answers))
+    result = Result(GRADED, file.path, file.digest)
+    if others := [other.path for other, _ in usable if other is not file]:
         result.passed_over = others
-        result.notes.append(f"resubmission: graded {result.file} and not {', '.join(others)}")
+        result.notes.append(f"resubmission: graded {file.path} and not {', '.join(others)}")
         if not submission.order_is_sure:
             result.notes.append("unclear dates: check that the graded attempt is the latest")
     result.notes += restored.notes + faults
@@ -172,21 +148,6 @@ def run_tests(
     return scores, reasons, notes
 
 
-def insert_rubrics(notebook: NotebookNode, bundle: Bundle) -> None:
-    """Put the model answer and rubric after each written answer of an executed notebook."""
-    written = {question.name for question in bundle.questions if question.written}
-    names = [grade_id(cell) for cell in bundle.source.cells]
-    for position, model in enumerate(bundle.source.cells):
-        if names[position] not in written or utils.is_task(model):
-            continue
-        text = model.source if model.cell_type == "markdown" else f"```python\n{model.source}\n```"
-        quoted = f"{RUBRIC_START}{names[position]}**\n\n{text}".replace("\n", "\n> ")
-        later = set(names[position + 1 :]) - {None}
-        cells = notebook.cells
-        at = next((i for i, cell in enumerate(cells) if grade_id(cell) in later), len(cells))
-        cells.insert(at, nbformat.v4.new_markdown_cell(quoted))
-
-
 def _cell_score(cell: NotebookNode) -> float:
     # nbgrader fails a test for any text on stderr, but a warning is no wrong answer.
     quiet = copy.copy(cell)
@@ -207,7 +168,5 @@ def _describe_error(error: NotebookNode) -> str:
         return text or "a test failed"
     if error.ename in _SYNTAX_ERRORS:
         return f"syntax error: {re.sub(r'[0-9]+[.]py, ', '', text)}"
-    if error.ename == "MemoryError":
-        return f"ran out of memory. {text}".strip()
     hint = ". Does a function lack its return?" if "NoneType" in text else ""
     return f"{error.ename[:60]}: {text}{hint}"

@@ -1,14 +1,13 @@
 """Running a submission with nbgrader, within limits of time and memory. This is no sandbox."""
 
 import itertools
-import logging
 import os
 import subprocess
 import tempfile
-import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Event
 from typing import Any
 
 import nbformat
@@ -18,12 +17,12 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute
 
 from mvlib._kernel import Kernel
+from mvlib.course.masters import SILENT_LOG
 
 _MAX_KERNELS = 4
 _MAX_TIMEOUTS = 6
 _MAX_CELL_OUTPUT = 2_000_000  # characters, which is room for several figures
 _GRACE_SECONDS = 5  # for a kernel to obey an interrupt
-_SILENT = logging.Logger("nbgrader", logging.CRITICAL)
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Limits:
     megabytes: int = 2048
 
 
-def execute_submission(notebook: NotebookNode, limits: Limits, stop: threading.Event) -> None:
+def execute_submission(notebook: NotebookNode, limits: Limits, stop: Event) -> None:
     """Run a notebook in place. Every code cell that did not finish ends with an error output.
 
     A cell that takes its kernel down is left out, and the notebook starts again in a new kernel,
@@ -44,11 +43,10 @@ def execute_submission(notebook: NotebookNode, limits: Limits, stop: threading.E
     for cell in notebook.cells:
         if cell.cell_type == "code" and cell.source.strip():
             _set_error(cell, "NotRun", "not run, after too many time-outs or crashes before it")
-    fatal: set[int] = set()
     seconds_left = float(_MAX_TIMEOUTS * limits.seconds)
     for _ in range(_MAX_KERNELS):
         with tempfile.TemporaryDirectory(prefix="mvlib-", ignore_cleanup_errors=True) as folder:
-            run = _Executor(limits, fatal, seconds_left, stop, folder)
+            run = _Executor(limits, seconds_left, stop, folder)
             try:
                 with run.kernel:
                     run.kernel_manager_class = run.kernel.manager_class()
@@ -60,14 +58,9 @@ def execute_submission(notebook: NotebookNode, limits: Limits, stop: threading.E
                 failure = error
         if run.current is None:
             raise OSError(f"No Jupyter kernel would start, so nothing can be graded: {failure}")
-        fatal.add(run.current)
-        if run.out_of_memory:
-            reason = "OutOfMemory", f"used more than {limits.megabytes} MB of memory"
-        elif run.out_of_time or isinstance(failure, CellTimeoutError):
-            reason = "TimedOut", run.timeout_reason
-        else:
-            reason = "Crashed", "crashed or ended Python"
-        _set_error(notebook.cells[run.current], *reason)
+        cell = notebook.cells[run.current]
+        cell.metadata.tags = [run.skip_cells_with_tag]
+        _set_error(cell, *(run.timed_out if isinstance(failure, CellTimeoutError) else run.reason))
         seconds_left = run.seconds_left
 
 
@@ -78,19 +71,12 @@ def _set_error(cell: NotebookNode, name: str, reason: str) -> None:
 class _Executor(Execute):  # type: ignore[misc]
     """nbgrader's executor for one kernel, with limits on time, memory and output."""
 
-    def __init__(
-        self,
-        limits: Limits,
-        fatal: set[int],
-        seconds_left: float,
-        stop: threading.Event,
-        folder: str,
-    ) -> None:
-        self.timeout_reason = f"timed out after {limits.seconds} s (an endless loop?)"
+    def __init__(self, limits: Limits, seconds_left: float, stop: Event, folder: str) -> None:
+        self.timed_out = "TimedOut", f"timed out after {limits.seconds} s (an endless loop?)"
         super().__init__(
-            log=_SILENT,
+            log=SILENT_LOG,
             timeout=limits.seconds,
-            error_on_timeout={"ename": "TimedOut", "evalue": self.timeout_reason, "traceback": []},
+            error_on_timeout={"ename": "TimedOut", "evalue": self.timed_out[1], "traceback": []},
             iopub_timeout=_GRACE_SECONDS,
             shutdown_kernel="immediate",
             record_timing=False,
@@ -102,8 +88,8 @@ class _Executor(Execute):  # type: ignore[misc]
         )
         self.seconds_left = seconds_left
         self.current: int | None = None
-        self.out_of_memory = self.out_of_time = False
-        self._limits, self._fatal, self._stop = limits, fatal, stop
+        self.reason = "Crashed", "crashed or ended Python"  # if the kernel is lost
+        self._megabytes, self._stop = limits.megabytes, stop
         self._deadline, self._ticks, self._output_size = float("inf"), itertools.count(1), 0
 
     def _should_stop(self) -> bool:
@@ -114,12 +100,14 @@ class _Executor(Execute):  # type: ignore[misc]
         for process in self.kernel.processes:
             with suppress(psutil.Error):
                 used += process.memory_info().rss
-        self.out_of_memory = used > self._limits.megabytes * 2**20
-        self.out_of_time = time.monotonic() > self._deadline
-        return self.out_of_memory or self.out_of_time or self._stop.is_set()
+        if used > self._megabytes * 2**20:
+            self.reason = "OutOfMemory", f"used more than {self._megabytes} MB of memory"
+        elif time.monotonic() > self._deadline:
+            self.reason = self.timed_out
+        return self.reason[0] != "Crashed" or self._stop.is_set()
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Any:
-        if cell.cell_type != "code" or index in self._fatal or self.seconds_left <= 0:
+        if cell.cell_type != "code" or self.seconds_left <= 0:
             return cell, resources
         self.current, self._output_size = index, 0
         start = time.monotonic()
@@ -131,7 +119,7 @@ class _Executor(Execute):  # type: ignore[misc]
             self.seconds_left -= time.monotonic() - start
         if any(output.get("ename") == "TimedOut" for output in cell.outputs):
             # In place of the interrupt's traceback.
-            _set_error(cell, "TimedOut", self.timeout_reason)
+            _set_error(cell, *self.timed_out)
         return cell, resources
 
     def on_cell_executed(self, **event: Any) -> None:

@@ -9,23 +9,16 @@ from filelock import FileLock
 from mvlib._checks import check_integer
 from mvlib._options import option
 from mvlib.course.bundle import Bundle, load_bundle
-from mvlib.course.grading.class_list import class_rows, merge_results
+from mvlib.course.grading.autograde import NOTHING, Result
+from mvlib.course.grading.class_list import class_rows
 from mvlib.course.grading.execute import Limits
 from mvlib.course.grading.grade_row import GradeRow
-from mvlib.course.grading.history import add_files, stored_files, without_replaced
-from mvlib.course.grading.identity import check_identity, under_known_name
-from mvlib.course.grading.matching import roster_matches
-from mvlib.course.grading.outputs import check_unedited_gradebook, write_outputs
-from mvlib.course.grading.platforms import CANVAS
-from mvlib.course.grading.records import (
-    Records,
-    Store,
-    StudentRecord,
-    read_store,
-    store_lock,
-    write_checked,
-)
-from mvlib.course.grading.roster import Roster, read_roster
+from mvlib.course.grading.history import add_files, without_replaced
+from mvlib.course.grading.identity import check_identity, roster_matches, under_known_name
+from mvlib.course.grading.outputs import publish
+from mvlib.course.grading.platforms import CANVAS, Student
+from mvlib.course.grading.records import Store, StudentRecord, locked_store, read_store, write_store
+from mvlib.course.grading.roster import read_roster
 from mvlib.course.grading.runs import run_submissions
 from mvlib.course.grading.submissions import Submission, find_submissions, in_order
 from mvlib.course.grading.takeover import take_over
@@ -51,79 +44,80 @@ def grade_submissions(
     check_integer(option("memory"), limits.megabytes, 256)
     if out.resolve() == submissions.resolve():
         raise ValueError(f"{option('out')} must be another folder than the submissions, {out}.")
-    bundle = load_bundle(assignment)
+    bundle, download = load_bundle(assignment), submissions.resolve().name
     found, unused = find_submissions(submissions, bundle.name, out)
-    download = submissions.resolve().name
-    store = _open_store(out, bundle, download)
-    has_notebook = any(file.has_suffix(".ipynb") for one in found for file in one.files)
-    if not (
-        has_notebook or (found and all(s.platform or s.student in store.students for s in found))
-    ):
-        raise ValueError(f"{submissions} has no .ipynb, nor only further files of known students.")
-    roster = read_roster(roster_file, bundle.name) if roster_file else store.roster
-    notices = []
-    if roster and any(one.platform == CANVAS and not one.student.number for one in found):
-        roster = None
-        notices.append("The roster is not used, since the submissions are anonymous.")
-    if roster and roster_file:
-        _check_roster(roster, roster_file, found, store.students)
-    found = [under_known_name(one, store.students, roster) for one in found]
-    for one in found:
-        earlier = store.students.get(one.student, StudentRecord()).files
-        check_identity(one, stored_files(earlier, out), bundle, roster)
+    _open_store(out, bundle, found, roster_file, download)  # Refuse before anything is written.
+    on_start()
+    with FileLock(out / "records" / "run.lock"):  # A second run waits. Readers can go on.
+        store, notices = _open_store(out, bundle, found, roster_file, download)
+        is_lost = not store.students and store.gradebook.exists()
+        whole = [_with_earlier_files(under_known_name(one, store), store) for one in found]
+        notices += _store_results(store, run_submissions(whole, store, limits, jobs, rerun))
+        if is_lost:
+            class_rows(store)  # adds the roster's people
+            take_over(store, download)
+            notices.append("The records were missing, so the gradebook's marks were taken.")
+        with locked_store(out, bundle) as latest:
+            store.add_entries(latest)  # what readers have typed meanwhile
+            if (store.older or is_lost) and store.gradebook.exists():
+                write_store(store)
+                (out / "previous").mkdir(exist_ok=True)
+                store.gradebook.replace(out / "previous" / "gradebook-taken-over.csv")
+                notices.append("The gradebook was taken over. Now type on the marking page.")
+            rows, more = publish(store)
     if unused:
         notices.append(f"Not used, as no student's work: {'; '.join(f.path for f in unused)}.")
-
-    on_start()
-    (out / "records").mkdir(parents=True, exist_ok=True)
-    with FileLock(out / "records" / "run.lock"):  # A second run waits. Readers can go on.
-        records, histories, whole = _open_store(out, bundle, download).students, {}, []
-        for one in found:
-            earlier = records.get(one.student, StudentRecord()).files
-            histories[one.student] = history = add_files(earlier, one.files, out)
-            every = in_order(one.student, stored_files(history, out), one.platform, bundle.name)
-            whole.append(replace(every, files=without_replaced(every.files)))
-        results = run_submissions(whole, bundle, out, limits=limits, jobs=jobs, rerun=rerun)
-        with store_lock(out):
-            store = _open_store(out, bundle, download)
-            notices += merge_results(store.students, results)
-            for student, history in histories.items():
-                store.students[student].files = history
-            store.roster = roster
-            if not store.gradebooks and (out / "gradebook.csv").exists():
-                class_rows(store.students, roster, bundle.questions)  # adds the roster's people
-                take_over(store, out, bundle.questions, download)
-                notices.append("The records were missing, so the gradebook's marks were taken.")
-            if store.older:
-                notices.append(
-                    "The gradebook was taken over. Type on the marking page from now on."
-                )
-            copy = out / "records" / "assignment.json"
-            write_checked(copy, source=bundle.source, student=bundle.student)
-            rows, more = write_outputs(out, store, bundle)
     return rows, notices + more
 
 
-def _open_store(out: Path, bundle: Bundle, download: str) -> Store:
-    """Return the folder's store, with an older one taken over, or refuse what is not ours."""
-    if (store := read_store(out)) is None:
-        return Store(bundle.name, bundle.seed)
-    if (store.assignment, store.seed) != (bundle.name, bundle.seed):
-        raise ValueError(
-            f"{out} holds the grades of {store.assignment} with seed {store.seed}. "
-            f"Give {bundle.name} with seed {bundle.seed} another {option('out')}."
-        )
+def _open_store(
+    out: Path, bundle: Bundle, found: list[Submission], roster_file: Path | None, download: str
+) -> tuple[Store, list[str]]:
+    """Return the store, with its roster and any notice, or refuse to grade `found` into it."""
+    store = read_store(out, bundle)
     if store.older:
-        take_over(store, out, bundle.questions, download)
-    check_unedited_gradebook(out, store)
-    return store
-
-
-def _check_roster(roster: Roster, path: Path, found: list[Submission], records: Records) -> None:
+        take_over(store, download)
+    elif store.students:
+        store.check_gradebook()
+    are_known = found and all(one.platform or one.student in store.students for one in found)
+    if not (are_known or any(file.has_suffix(".ipynb") for one in found for file in one.files)):
+        raise ValueError(f"{download} has no .ipynb, nor only further files of known students.")
+    notices = []
+    if roster_file:
+        store.roster = read_roster(roster_file, bundle.name)
+    if store.roster and any(one.platform == CANVAS and not one.student.number for one in found):
+        store.roster, notices = None, ["The roster is not used, since the work is anonymous."]
     known = [(one.student, one.platform) for one in found]
-    known += [(who, r.result.platform) for who, r in records.items() if r.result.file]
-    if not any(roster_matches(student, platform, roster) for student, platform in known):
+    known += [(who, r.result.platform) for who, r in store.students.items() if r.result.file]
+    if roster_file and store.roster and not any(roster_matches(*k, store.roster) for k in known):
         raise ValueError(
-            f"Nobody who handed in, such as {found[0].student}, is on {path}. Is it another "
+            f"Nobody who handed in, such as {found[0].student}, is on {roster_file}. Is it another "
             "course's, or another assignment's worksheet? Nothing was changed."
         )
+    for one in found:
+        check_identity(one, store)
+    return store, notices
+
+
+def _with_earlier_files(new: Submission, store: Store) -> Submission:
+    """Add a submission to its student's history, and return all of that which still counts."""
+    record = store.students.setdefault(new.student, StudentRecord())
+    record.files = add_files(record.files, new.files, store.out)
+    files = [file for file in record.files if file.path]
+    every = in_order(new.student, files, new.platform, store.bundle.name)
+    return replace(every, files=without_replaced(every.files))
+
+
+def _store_results(store: Store, results: dict[Student, Result]) -> list[str]:
+    """Put new results into the records, and return what the instructor should be told."""
+    notices = []
+    graded = {(r.result.file, r.result.digest): s for s, r in store.students.items()}
+    for student, result in results.items():
+        record, old = store.students[student], graded.get((result.file, result.digest), student)
+        if record.result.status == NOTHING and old in store.students and old not in results:
+            store.rename(old, student)  # An earlier mvlib read another name from some paths.
+        elif record.result.status != NOTHING and record.result.digest != result.digest:
+            notices.append(f"{student}: {result.file} replaces the work that was graded before.")
+            record.resubmitted = True
+        record.result = result
+    return notices

@@ -6,41 +6,47 @@ from dataclasses import dataclass, field
 from mvlib.course.bundle import Question
 from mvlib.course.grading.autograde import GRADED, NOTHING, Result
 from mvlib.course.grading.platforms import CANVAS, Student
-from mvlib.course.grading.records import StudentRecord
+from mvlib.course.grading.records import Entry, Store, StudentRecord, write_store
 from mvlib.course.grading.roster import Enrolment
 
 COMMENT, ADJUSTMENT, REASON = "comment", "adjustment", "adjustment reason"
 AWAITING = "awaiting reader"
-_NUMBER = r"((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?)"
-_MARK = re.compile(rf"\+?{_NUMBER}(?: *(?:/|of|out of) *{_NUMBER})?")
+_LATE = re.compile(r"(^|[/_])late_(\d+_\d|anon_)", re.I)
+_NUMBER = r"([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?)"
+_POINTS = re.compile(rf"{_NUMBER}(?: *(?:/|of|out of) *{_NUMBER})?")
 
 
-def parse_mark(text: str, question: Question) -> str:
-    """Return a typed mark as a plain number, or as nothing if it is empty."""
-    if match := _MARK.fullmatch(text.strip().removeprefix("'")):
-        mark, out_of = (float((part or "nan").replace(",", ".")) for part in match.groups())
-        if mark <= question.points and (match[2] is None or out_of == question.points):
-            return f"{mark:g}"
+def parse_points(text: str, column: str, lowest: float, highest: float) -> str:
+    """Return typed points as a plain number, or as nothing if the text is empty."""
+    if match := _POINTS.fullmatch(text.strip().removeprefix("'").replace("\u2212", "-")):
+        points, out_of = (float(part.replace(",", ".")) for part in match.groups(str(highest)))
+        if lowest <= points <= highest == out_of:
+            return f"{points + 0:g}"  # never "-0"
     if text.strip():
         raise ValueError(
-            f"The mark for {question.name} must be a number from 0 to {question.points:g}, or "
-            f"empty, not '{text[:40]}'."
+            f"The points for {column} must be a number from {lowest:g} to {highest:g}, or empty, "
+            f"not '{text[:40]}'."
         )
     return ""
 
 
-def parse_adjustment(text: str) -> str:
-    """Return typed points, of either sign, as a plain number, or as nothing if there are none."""
-    if not re.fullmatch(
-        r"([+-]?(\d{1,4}([.,]\d*)?|[.,]\d+))?", plain := text.strip().replace("\u2212", "-")
-    ):
-        raise ValueError(f"The adjustment must be a number of points, not '{text[:40]}'.")
-    return plain and f"{float(plain.replace(',', '.')):g}"
-
-
-def comment_column(question: Question) -> str:
-    """Return the name of the column for the comment on a question."""
-    return f"{question.name} {COMMENT}"
+def enter(
+    store: Store, reader: str, student: str, column: str, value: str, basis: str, seen: list[str]
+) -> Entry:
+    """Add what a reader typed. It replaces the entries that they have `seen`, and no others."""
+    questions = store.bundle.questions
+    if question := next((q for q in questions if q.name == column), None):
+        value = parse_points(value, column, 0, question.points)
+    elif column == ADJUSTMENT:
+        value = parse_points(value, f"the {ADJUSTMENT}", -9999, 9999)
+    elif column not in (COMMENT, REASON, *(q.comment_column for q in questions)):
+        raise ValueError(f"There is no column {column!r:.60} to type into.")
+    if (record := store.by_key().get(student)) is None:
+        raise ValueError("This student is no longer in the class. Load the page again.")
+    entry = Entry(value.strip(), reader, basis if question else None, seen)
+    record.add({column: [entry]})
+    write_store(store)
+    return entry
 
 
 @dataclass
@@ -69,22 +75,28 @@ class GradeRow:
             return None
         return self.result.scores.get(question.name, 0.0)
 
+    def mark_text(self, question: Question) -> str:
+        mark = self.mark(question)
+        return f"{'?' if mark is None else format(mark, 'g')} of {question.points:g}"
+
     def points(self, written: bool) -> float:
         return sum(self.mark(q) or 0.0 for q in self.questions if q.written == written)
 
     @property
+    def adjustment(self) -> float:
+        return float(self.record.typed.get(ADJUSTMENT, 0))
+
+    @property
     def total(self) -> float:
-        adjustment = float(self.record.typed.get(ADJUSTMENT, 0))
-        return max(0.0, self.points(False) + self.points(True) + adjustment)
+        return max(0.0, self.points(False) + self.points(True) + self.adjustment)
 
     def has_answer(self, question: Question) -> bool:
         return question.name in self.result.basis or question.name in self.record.typed
 
     def awaits_reader(self, question: Question) -> bool:
         in_doubt = {*self.record.outdated(), *self.record.conflicts()}
-        return self.mark(question) is None or bool(
-            in_doubt & {question.name, comment_column(question)}
-        )
+        columns = {question.name, question.comment_column}
+        return self.mark(question) is None or bool(in_doubt & columns)
 
     @property
     def title(self) -> str:
@@ -95,10 +107,8 @@ class GradeRow:
     @property
     def is_late(self) -> bool:
         """Whether Canvas's name of a file, or Moodle's worksheet, says so."""
-        paths = (
-            [self.result.file, *self.result.other_files] if self.result.platform == CANVAS else []
-        )
-        on_canvas = any(re.search(r"(^|[/_])late_(\d+_\d|anon_)", path, re.I) for path in paths)
+        paths = [self.result.file, *self.result.other_files]
+        on_canvas = self.result.platform == CANVAS and any(map(_LATE.search, paths))
         return on_canvas or any(one.is_late for one in self.enrolled)
 
     @property
@@ -127,7 +137,7 @@ class GradeRow:
 
     def _doubts(self) -> list[str]:
         doubts = [f"{column}: readers differ" for column in self.record.conflicts()]
-        if float(self.record.typed.get(ADJUSTMENT, 0)) and REASON not in self.record.typed:
+        if self.adjustment and REASON not in self.record.typed:
             doubts.append("the adjustment needs a reason")
         return doubts
 

@@ -1,21 +1,11 @@
 """The gradebook, which is only output: a row a student, with each mark and comment."""
 
-import json
 import re
-from pathlib import Path
 
 from mvlib._cells import escape_cell
 from mvlib.course.bundle import Question
-from mvlib.course.grading.autograde import digest_of
-from mvlib.course.grading.grade_row import (
-    ADJUSTMENT,
-    AWAITING,
-    COMMENT,
-    REASON,
-    GradeRow,
-    comment_column,
-)
-from mvlib.course.grading.spreadsheet import Lines, csv_bytes, heading_key, parse_spreadsheet
+from mvlib.course.grading.grade_row import ADJUSTMENT, AWAITING, COMMENT, REASON, GradeRow
+from mvlib.course.grading.spreadsheet import csv_bytes
 
 _BEFORE = ("student", "id", "status")
 _AFTER = ("notes", "same work as", "file", "feedback")
@@ -24,11 +14,7 @@ COMPUTED = (*_BEFORE, "automatic", "written", "total", *_AFTER)
 
 def columns_of(questions: list[Question]) -> list[str]:
     """Return the names of our columns."""
-    marks: list[str] = []
-    comments: list[str] = []
-    for question in questions:
-        marks.append(question.name)
-        (marks if question.written else comments).append(comment_column(question))
+    marks, comments = [q.name for q in questions], [q.comment_column for q in questions]
     totals = "automatic", "written", ADJUSTMENT, "total", REASON
     return [*_BEFORE, *marks, *totals, COMMENT, *comments, *_AFTER]
 
@@ -61,17 +47,6 @@ def gradebook_bytes(rows: list[GradeRow], questions: list[Question]) -> bytes:
             cells |= {name: f"{points:g}" for name, points in totals.items()}
         table.append([cells.get(name, "") for name in columns])
     return csv_bytes(table, "utf-8-sig")
-
-
-def read_gradebook(content: bytes, path: Path) -> tuple[list[str], Lines]:
-    """Return a gradebook's headings and numbered rows."""
-    return parse_spreadsheet(content, path, lambda row, _: "student" in map(heading_key, row))[:2]
-
-
-def gradebook_digest(content: bytes, path: Path) -> str:
-    """Return a hash of the cells, which sorting whole rows or saving again does not change."""
-    header, lines = read_gradebook(content, path)
-    return digest_of(json.dumps([header, sorted(cells for _, cells in lines)]))
 
 
 def _mark_cell(row: GradeRow, question: Question) -> str:

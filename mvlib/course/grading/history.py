@@ -1,29 +1,41 @@
 """All files that a student has handed in. A later one adds to them, or replaces its like."""
 
+import hashlib
 import re
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mvlib._files import write_file
-from mvlib.course.grading.archive import File, content_digest
 
 _PLATFORM_PREFIX = re.compile(r"^.*?(_\d+_\d+_|_attempt_[\d-]+_)")
 
 
 @dataclass(frozen=True)
-class StoredFile:
-    """A file whose content lies under its `digest`, unless an `error` kept it from being read.
+class File:
+    """A file whose copy lies under its `digest`, unless an `error` kept it from being read.
 
     One without a path only tells that this content has been replaced.
     """
 
     path: str
-    digest: str
-    download: str
     modified: list[int]
-    attempt: list[str]
+    download: str = ""
+    attempt: list[str] = field(default_factory=lambda: [""])  # as in `ParsedName`
+    digest: str = ""
     error: str = ""
+
+    @property
+    def parts(self) -> list[str]:
+        return self.path.split("/")
+
+    def has_suffix(self, *suffixes: str) -> bool:
+        return self.path.lower().endswith(suffixes)
+
+    def read(self, out: Path) -> bytes:
+        """Return the content, or raise ValueError with a reason for the gradebook."""
+        if self.error or not content_path(out, self.digest).is_file():
+            raise ValueError(self.error or "its copy is lost: grade its download again")
+        return content_path(out, self.digest).read_bytes()
 
 
 def content_path(out: Path, digest: str) -> Path:
@@ -31,17 +43,22 @@ def content_path(out: Path, digest: str) -> Path:
     return out / "records" / "files" / digest
 
 
-def add_files(stored: list[StoredFile], files: list[File], out: Path) -> list[StoredFile]:
+def keep_copy(out: Path, content: bytes) -> str:
+    """Keep a submitted file in a folder of grades, and return its digest."""
+    digest = hashlib.sha256(content).hexdigest()
+    write_file(content_path(out, digest), content)
+    return digest
+
+
+def add_files(stored: list[File], files: list[File], out: Path) -> list[File]:
     """Keep a copy of `files`, which come the latest first, and return the longer history."""
     for file in reversed(files):
         digest = error = ""
         try:
-            content = file.read()
-            digest = content_digest(content)
-            write_file(content_path(out, digest), content)
+            digest = keep_copy(out, file.read(out))
         except ValueError as reason:
             error = str(reason)
-        new = StoredFile(file.path, digest, file.download, [*file.modified], [*file.attempt], error)
+        new = File(file.path, file.modified, file.download, file.attempt, digest, error)
         alike = [old for old in stored if old.download == new.download]
         if any(not old.path and old.digest == digest for old in alike):
             continue
@@ -50,21 +67,6 @@ def add_files(stored: list[StoredFile], files: list[File], out: Path) -> list[St
         if not (versions and versions[-1].digest == digest and versions[-1].modified):
             stored = [old for old in stored if old not in versions or old.digest != digest] + [new]
     return stored
-
-
-def stored_files(stored: list[StoredFile], out: Path) -> list[File]:
-    """Return the files of a history, in the order in which they were graded."""
-
-    def read(file: StoredFile) -> bytes:
-        if file.error or not content_path(out, file.digest).is_file():
-            raise ValueError(file.error or "its copy is lost: grade its download again")
-        return content_path(out, file.digest).read_bytes()
-
-    return [
-        File((*f.path.split("/"),), (*f.modified,), partial(read, f), f.download, (*f.attempt,))
-        for f in stored
-        if f.path
-    ]
 
 
 def without_replaced(files: list[File]) -> list[File]:

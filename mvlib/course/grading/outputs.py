@@ -1,51 +1,28 @@
 """Making the gradebook, the feedback and the files to upload from the store."""
 
-from pathlib import Path
-
 from mvlib._files import write_file
-from mvlib.course.bundle import Bundle
+from mvlib._outputs import write_outputs
 from mvlib.course.grading.autograde import NOTHING
 from mvlib.course.grading.class_list import class_rows
-from mvlib.course.grading.feedback import feedback_page
 from mvlib.course.grading.grade_row import GradeRow
-from mvlib.course.grading.gradebook import gradebook_bytes, gradebook_digest
+from mvlib.course.grading.gradebook import gradebook_bytes
 from mvlib.course.grading.records import Store, write_store
+from mvlib.course.grading.rendering import feedback_page
 from mvlib.course.grading.roster import Roster
-from mvlib.course.grading.runs import load_answers
 from mvlib.course.grading.upload import write_upload
 
 
-def check_unedited_gradebook(out: Path, store: Store) -> list[str]:
-    """Refuse a gradebook that is not as we wrote it. Return its digest, if there is one."""
-    if not (path := out / "gradebook.csv").exists():
-        return []
-    if (digest := gradebook_digest(path.read_bytes(), path)) not in store.gradebooks:
-        raise ValueError(
-            f"{path} was edited by hand, but marks count only on the marking page. Rename the "
-            "file, and enter its changes there. It was not overwritten, and nothing was written."
-        )
-    return [digest]
-
-
-def write_outputs(out: Path, store: Store, bundle: Bundle) -> tuple[list[GradeRow], list[str]]:
+def publish(store: Store) -> tuple[list[GradeRow], list[str]]:
     """Write the store and all that is made from it. Return the rows, and what to tell."""
-    rows, path = class_rows(store.students, store.roster, bundle.questions), out / "gradebook.csv"
-    content = gradebook_bytes(rows, bundle.questions)
-    # The store knows both gradebooks, so a kill between the two writes is not taken for an edit.
-    store.gradebooks = [*check_unedited_gradebook(out, store), gradebook_digest(content, path)]
-    write_store(out, store)
-    try:
-        write_file(path, content)
-    except PermissionError as error:
-        raise OSError(f"Cannot write {path}. If a spreadsheet has it open, close it.") from error
-    answers = {row.student: load_answers(row.result, out) for row in rows}
+    rows, feedback = class_rows(store), store.out / "feedback"
+    store.check_gradebook()
+    write_store(store)
+    write_outputs(store.out, {store.gradebook: gradebook_bytes(rows, store.bundle.questions)})
     for row in rows:
-        page = feedback_page(row, answers[row.student], bundle)
-        write_file(out / "feedback" / f"{row.student.key}.html", page)
+        write_file(feedback / f"{row.student.key}.html", feedback_page(row, store))
         for old in row.record.former_names:
-            (out / "feedback" / f"{old.key}.html").unlink(missing_ok=True)
-    uploads = write_upload(out / "upload", rows, answers, bundle, store.roster)
-    return rows, class_notices(rows, store.roster) + uploads
+            (feedback / f"{old.key}.html").unlink(missing_ok=True)
+    return rows, class_notices(rows, store.roster) + write_upload(store, rows)
 
 
 def class_notices(rows: list[GradeRow], roster: Roster | None) -> list[str]:

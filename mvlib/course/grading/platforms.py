@@ -3,21 +3,25 @@
 import hashlib
 import re
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
 import yaml
 from dateutil import parser
 
-from mvlib.course.grading.archive import File
+from mvlib.course.grading.archive import NewFile
 
 CANVAS, MOODLE, GRADESCOPE = "Canvas", "Moodle", "Gradescope"
 GRADESCOPE_INDEX = "submission_metadata.yml"
-_MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]*_?")
-_BLACKBOARD = re.compile(r"(?P<title>.+)_attempt_(?P<time>\d{4}(-\d\d){5})(?P<receipt>\.txt$)?")
-_BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>(?=.*\d{4})([^\W\d]+\.? )?\d.*?)( - |$)"
-)
+_PLATFORM_NAMES = {
+    MOODLE: r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]*_?",
+    # A user name may hold "_" too. Keeping too much of it is safer than merging two students.
+    "Blackboard": r"((ASSIGNMENT|[^_]*)_)?(?P<name>.+)_attempt_(?P<time>\d{4}(-\d\d){5})"
+    r"(?P<receipt>\.txt$)?",
+    "Brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- "
+    r"(?P<date>(?=.*\d{4})([^\W\d]+\.? )?\d.*?)( - |$)",
+}
 # Canvas writes names in lower case. A group's may hold "_", and end in a small number.
 _CANVAS = re.compile(
     r"(?:(?:LATE_)?(?P<anonymous>anon_[A-Za-z0-9]+)"
@@ -63,20 +67,12 @@ class ParsedName:
 
 def parse_platform_name(part: str, assignment: str) -> ParsedName | None:
     """Read a name that Moodle, Blackboard or Brightspace gave to a file or folder."""
-    if match := _MOODLE.match(part):
-        student = Student(match["name"].strip(), match["id"])
-        return ParsedName(student, MOODLE, feedback_prefix=match[0])
-    if match := _BLACKBOARD.match(part):
-        # A user name may hold "_" too. Keeping too much of it is safer than merging two students.
-        title = match["title"]
-        start = (
-            f"{assignment}_" if title.startswith(f"{assignment}_") else title.split("_")[0] + "_"
-        )
-        student = Student(title.removeprefix(start).strip())
-        return ParsedName(student, "Blackboard", (match["time"],), receipt=bool(match["receipt"]))
-    if match := _BRIGHTSPACE.match(part):
-        student = Student(match["name"].strip(), match["id"])
-        return ParsedName(student, "Brightspace", _parse_dates(match["time"]))
+    for platform, pattern in _PLATFORM_NAMES.items():
+        if match := re.match(pattern.replace("ASSIGNMENT", re.escape(assignment)), part):
+            found = defaultdict(str, match.groupdict(""))
+            student = Student(found["name"].strip(), found["id"])
+            attempt = _parse_dates(found["date"]) if found["date"] else (found["time"],)
+            return ParsedName(student, platform, attempt, match[0], bool(found["receipt"]))
     return None
 
 
@@ -89,25 +85,20 @@ def parse_canvas_name(part: str) -> ParsedName | None:
     return ParsedName(student, CANVAS, (number.zfill(20),), match[0] if number else "")
 
 
-def read_gradescope_index(index: File) -> dict[str, list[ParsedName]]:
+def read_gradescope_index(index: NewFile) -> dict[str, list[ParsedName]]:
     """Return the members of each folder `submission_N`."""
+    members = defaultdict(list)
     try:
-        return {
-            folder: [
-                ParsedName(
-                    Student(who[":name"], who.get(":sid") or who.get(":email", "")),
-                    GRADESCOPE,
-                    (folder.zfill(40),),
-                )
-                for who in entry[":submitters"]
-            ]
-            for folder, entry in yaml.load(index.read(), yaml.BaseLoader).items()
-        }
+        for folder, entry in yaml.load(index.read(), yaml.BaseLoader).items():
+            for who in entry[":submitters"]:
+                student = Student(who[":name"], who.get(":sid") or who.get(":email", ""))
+                members[folder].append(ParsedName(student, GRADESCOPE, (folder.zfill(40),)))
     except (yaml.YAMLError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise ValueError(
             f"{index.path} does not name each folder's students, as Gradescope's does. "
             "Export the submissions again."
         ) from error
+    return members
 
 
 def _parse_dates(time: str) -> tuple[str, ...]:

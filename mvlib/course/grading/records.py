@@ -2,18 +2,21 @@
 
 import json
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from filelock import FileLock
 
 from mvlib._files import write_file
-from mvlib._formats import NewerFormatError
-from mvlib._records import RecordFormat
+from mvlib._outputs import check_unedited
+from mvlib._records import DamagedRecordError, RecordFormat
+from mvlib.course.bundle import Bundle
 from mvlib.course.grading.autograde import NOTHING, Result, digest_of
-from mvlib.course.grading.history import StoredFile
+from mvlib.course.grading.history import File
 from mvlib.course.grading.platforms import Student
 from mvlib.course.grading.roster import Enrolment, Roster
 
@@ -42,14 +45,15 @@ class StudentRecord:
     result: Result = field(default_factory=lambda: Result(NOTHING))
     resubmitted: bool = False
     entries: dict[str, list[Entry]] = field(default_factory=dict)
-    files: list[StoredFile] = field(default_factory=list)
+    files: list[File] = field(default_factory=list)
     former_names: list[Student] = field(default_factory=list)
 
-    def add(self, column: str, new: Iterable[Entry]) -> None:
-        """Add entries, and drop those that another replaces."""
-        both = {entry.id: entry for entry in [*self.entries.get(column, []), *new]}
-        replaced = {old for entry in both.values() for old in entry.replaces}
-        self.entries[column] = [entry for entry in both.values() if entry.id not in replaced]
+    def add(self, new: dict[str, list[Entry]]) -> None:
+        """Add each column's entries, and drop those that another replaces."""
+        for column, entries in new.items():
+            both = {entry.id: entry for entry in [*self.entries.get(column, []), *entries]}
+            replaced = {old for entry in both.values() for old in entry.replaces}
+            self.entries[column] = [entry for entry in both.values() if entry.id not in replaced]
 
     @property
     def typed(self) -> dict[str, str]:
@@ -73,31 +77,67 @@ class StudentRecord:
         ]
 
 
-Records = dict[Student, StudentRecord]
-
-
 @dataclass
 class Store:
-    """A class's records. `gradebooks` are the digests of the last ones that we wrote.
+    """A folder of grades: its assignment, and its class's records.
 
     `older` holds each student's record as an earlier format had it, until that is taken over.
     """
 
-    assignment: str
-    seed: int
-    students: Records = field(default_factory=dict)
+    out: Path
+    bundle: Bundle
+    students: dict[Student, StudentRecord] = field(default_factory=dict)
     roster: Roster | None = None
-    gradebooks: list[str] = field(default_factory=list)
     older: dict[Student, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def gradebook(self) -> Path:
+        return self.out / "gradebook.csv"
+
+    def check_gradebook(self) -> None:
+        """Refuse a gradebook that was edited by hand."""
+        advice = "Marks count only on the marking page: rename it, and enter any changes there."
+        check_unedited(self.out, [self.gradebook], advice)
+
+    def executed_notebook(self, student: Student) -> Path:
+        return self.out / "marking" / f"{student.key}.ipynb"
 
     def by_key(self) -> dict[str, StudentRecord]:
         """Return each record by the key of its student's name, and of any former names."""
         return {s.key: one for who, one in self.students.items() for s in [*one.former_names, who]}
 
+    def rename(self, old: Student, new: Student) -> None:
+        """Move what was typed under one name to another."""
+        source, target = self.students.pop(old), self.students[new]
+        target.add(source.entries)
+        target.former_names += [*source.former_names, old]
 
-def store_lock(out: Path) -> FileLock:
-    """Return the lock to hold from reading the store until writing it."""
-    return FileLock(out / "records" / "store.lock")
+    def add_entries(self, other: "Store") -> None:
+        """Add all that was typed into `other`, which may hold nobody else's marks."""
+        records = self.by_key()
+        for student, record in other.students.items():
+            if student.key in records:
+                records[student.key].add(record.entries)
+            elif record.typed:
+                raise ValueError(
+                    f"{other.out} has marks for {student}, whom {self.out} lacks. Nothing was "
+                    "taken from it. Grade that work here too, and merge again."
+                )
+
+
+@contextmanager
+def locked_store(out: Path, bundle: Bundle | None = None) -> Iterator[Store]:
+    """Read the store, and keep every other writer waiting until the block ends."""
+    with FileLock(out / "records" / "store.lock"):
+        yield read_store(out, bundle)
+
+
+def merge_copy(out: Path, copy: Path) -> None:
+    """Add all that was typed into another reader's copy of a folder of grades."""
+    read_store(copy)  # An older or empty folder must not pass for one without marks.
+    with locked_store(out) as store:
+        store.add_entries(read_store(copy, store.bundle))
+        write_store(store)
 
 
 def write_checked(path: Path, **content: object) -> None:
@@ -105,46 +145,64 @@ def write_checked(path: Path, **content: object) -> None:
     write_file(path, json.dumps(RECORDS_FORMAT.wrap(content)).encode())
 
 
-def write_store(out: Path, store: Store) -> None:
+def read_if_intact(path: Path) -> dict[str, Any]:
+    """Return a record that a run can make again, or nothing if it is missing or damaged."""
+    with suppress(DamagedRecordError, OSError):
+        return RECORDS_FORMAT.parse(path.read_bytes(), path)[0]
+    return {}
+
+
+def write_store(store: Store) -> None:
     """Replace the store, and first remove the files to upload, which it may outdate."""
     for name in ("grades.csv", "feedback.zip"):
-        (out / "upload" / name).unlink(missing_ok=True)
+        (store.out / "upload" / name).unlink(missing_ok=True)
+    folder, bundle = store.out / "records", store.bundle
+    write_checked(folder / "assignment.json", source=bundle.source, student=bundle.student)
     write_checked(
-        out / "records" / "gradebook.json",
-        assignment=store.assignment,
-        seed=store.seed,
+        folder / "gradebook.json",
+        assignment=bundle.name,
+        seed=bundle.seed,
         students=[{"student": asdict(who), **asdict(one)} for who, one in store.students.items()],
         roster=asdict(store.roster) if store.roster else None,
-        gradebooks=store.gradebooks,
     )
 
 
-def read_store(out: Path) -> Store | None:
-    """Return the store of a folder of grades, if it has one."""
+def read_store(out: Path, bundle: Bundle | None = None) -> Store:
+    """Return the store of a folder of grades, which must be those of `bundle` if that is given."""
     path = out / "records" / "gradebook.json"
-    if not path.is_file():
-        return None
+    if bundle and not path.is_file():
+        return Store(out, bundle)
+    notebooks = nbformat.from_dict(read_if_intact(path.with_name("assignment.json")))
+    if not (bundle or notebooks):
+        raise ValueError(
+            f"{out} is no folder of grades, or is an earlier release's. "
+            "mvlib assignments grade makes one, and brings an earlier one up to date."
+        )
     try:
         saved, version = RECORDS_FORMAT.parse(path.read_bytes(), path)
-        store = Store(saved["assignment"], saved["seed"], gradebooks=saved.get("gradebooks", []))
+        name, seed = saved["assignment"], saved["seed"]
+        store = Store(out, bundle or Bundle(name, seed, **notebooks))
         for one in saved["students"]:
-            student = Student(**one["student"])
-            record = store.students[student] = StudentRecord(Result(**one["result"]))
+            student, one["download"] = Student(**one["student"]), one["result"].pop("download", "")
+            store.students[student] = record = StudentRecord(Result(**one["result"]))
             record.resubmitted = one["resubmitted"]
-            record.former_names = [Student(**name) for name in one.get("former_names", [])]
+            record.former_names = [Student(**old) for old in one.get("former_names", [])]
             if version < 3:
                 store.older[student] = one if version == 2 else {"marked": one["marked"]}
                 continue
             record.entries = {c: [Entry(**e) for e in es] for c, es in one["entries"].items()}
-            record.files = [StoredFile(**file) for file in one["files"]]
-    except NewerFormatError:
-        raise
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+            record.files = [File(**file) for file in one["files"]]
+    except (DamagedRecordError, KeyError, TypeError, AttributeError) as error:
         raise ValueError(
             f"{path} is damaged, and nothing was changed. Put back a copy of it. Or delete the "
             "damaged file, and grade all the submissions again: the marks are then taken from "
             f"{out / 'gradebook.csv'}, as it was last written."
         ) from error
+    if (name, seed) != (store.bundle.name, store.bundle.seed):
+        raise ValueError(
+            f"{out} holds the grades of {name} with seed {seed}, and not those of "
+            f"{store.bundle.name} with seed {store.bundle.seed}. Name another folder."
+        )
     if roster := saved.get("roster"):
         store.roster = Roster(**roster | {"people": [Enrolment(**p) for p in roster["people"]]})
     return store

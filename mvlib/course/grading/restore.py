@@ -16,6 +16,7 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from mvlib.course.bundle import INSTALL_CELL, SEED_LINE, Bundle, grade_id
+from mvlib.tables.reading.wording import listing
 
 MAX_CELLS = 1000
 _IMPORT = re.compile(r"(from [\w.]+ )?import [\w., *]+(#.*)?")
@@ -30,7 +31,7 @@ class SubmittedCell:
     """The graded parts of a student's cell. `name` is None if the student added it."""
 
     name: str | None
-    kind: str
+    cell_type: str
     source: str
     attachments: dict[str, Any]
 
@@ -43,14 +44,10 @@ class Restored:
     answers: dict[str, list[SubmittedCell]]
     notes: list[str]
 
-    @property
-    def own_work(self) -> list[str]:
-        return [text for cells in self.answers.values() for text in normalised_texts(cells)]
 
-
-def normalised_texts(cells: list[SubmittedCell]) -> list[str]:
-    """Return each cell's text and attachments without spacing, for comparing copies."""
-    return ["".join(cell.source.split()) + str(cell.attachments or "") for cell in cells]
+def normalised_text(cells: list[SubmittedCell]) -> str:
+    """Return the cells' text and attachments without spacing, for comparing copies."""
+    return "".join("".join(cell.source.split()) + str(cell.attachments or "") for cell in cells)
 
 
 def restore(content: bytes, bundle: Bundle) -> Restored:
@@ -76,7 +73,7 @@ def restore(content: bytes, bundle: Bundle) -> Restored:
         if cell.name and not utils.is_solution(originals[cell.name])
         if (lines := _added_lines(cell, stubs.get(cell.name, ""), originals[cell.name].source))
     }
-    restored = [_new_cell(cell, cell.kind) for cell in groups[None]]
+    restored = [_new_cell(cell, cell.cell_type) for cell in groups[None]]
     notes = _seed_notes(cells, stamp, bundle.seed)
     for name, original in originals.items():
         is_answer = utils.is_solution(original)
@@ -84,12 +81,16 @@ def restore(content: bytes, bundle: Bundle) -> Restored:
             # The student could have put an import into a cell of their own, so it gets one.
             lines = edits.get(name, [])
             imports = list(filter(_IMPORT.fullmatch, lines)) if original.cell_type == "code" else []
-            notes += _edit_notes(name, imports, [line for line in lines if line not in imports])
+            read_only = f"{name} is read-only"
+            if imports:
+                notes.append(f"import moved: {read_only}, so {listing(imports)} ran before it")
+            if undone := [line.strip() for line in lines if line not in imports]:
+                notes.append(f"edit undone: {read_only}, and was graded without {listing(undone)}")
             restored += map(nbformat.v4.new_code_cell, imports)
             restored.append(copy.deepcopy(original))
         for cell in groups[name]:
             if cell.name is None:
-                restored.append(_new_cell(cell, cell.kind))
+                restored.append(_new_cell(cell, cell.cell_type))
             elif is_answer:
                 restored.append(_new_cell(cell, original.cell_type))
                 restored[-1].metadata.nbgrader = copy.deepcopy(original.metadata.nbgrader)
@@ -161,19 +162,6 @@ def _added_lines(cell: SubmittedCell, *versions: str) -> list[str]:
         for line in cell.source.splitlines()
         if "".join(line.split()) not in {"", *ours} and not SEED_LINE.match(line)
     ]
-
-
-def _edit_notes(name: str, imports: list[str], undone: list[str]) -> list[str]:
-    def quote(lines: list[str]) -> str:
-        more = f" and {len(lines) - 3} more" if len(lines) > 3 else ""
-        return ", ".join(f"'{line.strip()[:80]}'" for line in lines[:3]) + more
-
-    notes = []
-    if imports:
-        notes.append(f"import moved: {name} is read-only, so {quote(imports)} ran before it")
-    if undone:
-        notes.append(f"edit undone: {name} is read-only, and was graded without {quote(undone)}")
-    return notes
 
 
 def _answers_by_question(

@@ -2,47 +2,34 @@
 
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import utils
 from tqdm import tqdm
 
 from mvlib._files import write_file
-from mvlib._formats import NewerFormatError
 from mvlib._version import __version__
-from mvlib.course.bundle import Bundle
-from mvlib.course.grading.archive import content_digest
-from mvlib.course.grading.autograde import (
-    Result,
-    digest_of,
-    insert_rubrics,
-    read_submission,
-    run_tests,
-)
+from mvlib.course.bundle import grade_id
+from mvlib.course.grading.autograde import Result, digest_of, read_submission, run_tests
 from mvlib.course.grading.execute import Limits
 from mvlib.course.grading.platforms import Student
-from mvlib.course.grading.records import RECORDS_FORMAT, write_checked
+from mvlib.course.grading.records import Store, read_if_intact, write_checked
 from mvlib.course.grading.restore import SubmittedCell
 from mvlib.course.grading.submissions import Submission
 from mvlib.course.masters import notebook_bytes
 
-Answers = dict[str, list[SubmittedCell]]
-
 
 def run_submissions(
-    found: list[Submission],
-    bundle: Bundle,
-    out: Path,
-    *,
-    limits: Limits,
-    jobs: int,
-    rerun: bool,
+    found: list[Submission], store: Store, limits: Limits, jobs: int, rerun: bool
 ) -> dict[Student, Result]:
-    """Return each student's result, from the cache if it is sound and nothing has changed."""
-    stop = threading.Event()
+    """Return each student's result, from the record of an earlier run if nothing has changed."""
+    out, bundle, stop = store.out, store.bundle, threading.Event()
 
     def grade_alone(submission: Submission) -> Result:
         try:
@@ -56,31 +43,21 @@ def run_submissions(
             )
 
     def grade(submission: Submission) -> Result:
-        (result, restored), student = read_submission(submission, bundle), submission.student
-        for file in submission.files:
-            if file.path != result.file or not result.digest:
-                result.other_files[file.path] = ""
-                with suppress(ValueError):  # The row's notes say why it cannot be read.
-                    result.other_files[file.path] = content_digest(file.read())
-        marking = run_notebook_path(out, student)
+        result, restored = read_submission(submission, bundle, out)
+        executed = store.executed_notebook(submission.student)
         if restored is None:
-            marking.unlink(missing_ok=True)
+            executed.unlink(missing_ok=True)
             return result
-        # Named by their content, so that a run which is cut short changes no record's answers.
-        answers = {name: list(map(asdict, cells)) for name, cells in restored.answers.items()}
-        result.kept = f"{digest_of(student.key, json.dumps(answers))}.json"
-        write_checked(out / "records" / "answers" / result.kept, answers=answers)
-
+        # Named by its inputs, so that a run which is cut short changes no stored result's record.
         inputs = [result.digest, restored.notebook, bundle.source, asdict(limits), __version__]
-        key = digest_of(json.dumps(inputs))
-        cache = out / "records" / f"{student.key}.json"
-        run = read_if_intact(cache)
-        if rerun or run.get("inputs") != key or not _is_json(marking):
-            run = {"inputs": key, "outcome": run_tests(restored.notebook, limits, stop)}
-            cache.unlink(missing_ok=True)
-            insert_rubrics(restored.notebook, bundle)
-            write_file(marking, notebook_bytes(restored.notebook))
-            write_checked(cache, **run)
+        result.kept = f"{digest_of(json.dumps(inputs))}.json"
+        path = out / "records" / "answers" / result.kept
+        if rerun or not (run := read_if_intact(path)):
+            answers = {name: list(map(asdict, cells)) for name, cells in restored.answers.items()}
+            run = {"answers": answers, "outcome": run_tests(restored.notebook, limits, stop)}
+            run["notebook"] = notebook_bytes(restored.notebook).decode()
+            write_checked(path, **run)
+        write_file(executed, run["notebook"].encode())
         result.scores, result.reasons, incidents = run["outcome"]
         result.notes += incidents
         return result
@@ -88,41 +65,25 @@ def run_submissions(
     # The work is done in the kernels' processes, so threads are enough to drive them.
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            pending = {
-                pool.submit(grade_alone, submission): submission.student for submission in found
-            }
-            for future in tqdm(
-                as_completed(pending), "Grading", len(pending), unit="student", ascii=True
-            ):
-                future.result()
-            return {student: future.result() for future, student in pending.items()}
+            results = tqdm(pool.map(grade_alone, found), "Grading", len(found), ascii=True)
+            return {one.student: result for result, one in zip(results, found, strict=True)}
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
 
 
-def run_notebook_path(out: Path, student: Student) -> Path:
-    """Return where a student's notebook is kept as it was run, with the rubrics."""
-    return out / "marking" / f"{student.key}.ipynb"
-
-
-def load_answers(result: Result, out: Path) -> Answers:
-    """Return a student's own cells for each question, as far as the records have them."""
+def load_answers(result: Result, out: Path) -> dict[str, list[SubmittedCell]]:
+    """Return a student's own cells for each question. Their fields are stored in order."""
     kept = read_if_intact(out / "records" / "answers" / result.kept).get("answers", {})
-    return {name: [SubmittedCell(**cell) for cell in cells] for name, cells in kept.items()}
+    return {name: [SubmittedCell(*c.values()) for c in cells] for name, cells in kept.items()}
 
 
-def read_if_intact(path: Path) -> dict[str, Any]:
-    """Return a record that a run can make again, or nothing if it is missing or damaged."""
-    try:
-        return RECORDS_FORMAT.parse(path.read_bytes(), path)[0]
-    except NewerFormatError:
-        raise
-    except (ValueError, OSError):
-        return {}
-
-
-def _is_json(path: Path) -> bool:
+def load_outputs(executed: Path, question: str) -> Iterator[NotebookNode]:
+    """Yield what a student's notebook showed up to the task after `question`, tests apart."""
+    is_past = False
     with suppress(ValueError, OSError):
-        return bool(json.loads(path.read_bytes()))
-    return False
+        for cell in nbformat.read(executed, as_version=4).cells:
+            if is_past and grade_id(cell):
+                break
+            is_past = is_past or grade_id(cell) == question
+            yield from [] if utils.is_grade(cell) else cell.get("outputs", [])

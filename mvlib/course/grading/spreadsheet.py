@@ -3,13 +3,22 @@
 import csv
 import io
 import re
-import unicodedata
-from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from mvlib._text import decode
+from mvlib.tables.reading.frames import cell_text
+from mvlib.tables.reading.layout import find_layout
 
-Lines = list[tuple[int, list[str]]]
+MISALIGNED = "the cells do not line up with the headings. Was a comma typed without quotes?"
+
+
+class Line(NamedTuple):
+    """A row's place for a message, and a cell for each heading: tidied, and as it came."""
+
+    where: str
+    cells: list[str]
+    raw: list[str]
 
 
 def heading_key(heading: str) -> str:
@@ -24,35 +33,20 @@ def csv_bytes(rows: list[list[str]], encoding: str) -> bytes:
     return text.getvalue().encode(encoding, errors="replace")
 
 
-def parse_spreadsheet(
-    data: bytes, path: Path, is_header: Callable[[list[str], list[str]], bool]
-) -> tuple[list[str], Lines, dict[int, list[str]]]:
-    """Return the header and the numbered rows below it, or no header and any text as one row.
-
-    The third result has each row's cells untidied. `is_header` is given a row and the next one.
-    """
-    text = decode(data, path).text if data else ""
-    readings = []
-    for delimiter in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
-        try:
-            raw = {reader.line_num: row for row in reader}  # noqa: B035, the number moves on
-        except csv.Error:
-            continue
-        rows = [(number, tidy) for number, row in raw.items() if any(tidy := [*map(_tidy, row)])]
-        for position, (_, header) in enumerate(rows):
-            below = rows[position + 1 :]
-            if sum(map(bool, header)) > 1 and is_header(header, below[0][1] if below else []):
-                readings.append((header, [line for line in below if line[1] != header], raw))
-                break
-    # A wrong delimiter can cut a row such as "Student, Test;104" into a short header.
-    headless = [(1, [text])] if re.search(r"\w", text) else []
-    return max(readings, key=lambda reading: len(reading[0]), default=([], headless, {}))
-
-
-def _tidy(cell: str) -> str:
-    return (
-        unicodedata.normalize("NFC", cell.replace("\r\n", "\n")).strip().strip("\u200b\ufeff\x1a")
-    )
+def read_sheet(path: Path) -> tuple[list[str], list[Line]]:
+    """Return the headings and the rows below them, or nothing for a file that holds no table."""
+    text = decode(path.read_bytes(), path).text
+    try:
+        layout = find_layout(text.encode(), "student", None, None)
+    except ValueError:
+        return [], []
+    header, lines = list(map(cell_text, layout.first_row.cells)), []
+    reader = csv.reader(io.StringIO(text, ""), delimiter=layout.delimiter, skipinitialspace=True)
+    for row in reader:
+        where, raw = f"{path}, line {reader.line_num}", row + [""] * (len(header) - len(row))
+        cells = list(map(cell_text, raw))
+        if reader.line_num > layout.first_row.line and any(cells) and cells != header:
+            if any(cells[len(header) :]):
+                raise ValueError(f"{where}: {MISALIGNED}")
+            lines.append(Line(where, cells[: len(header)], raw))
+    return header, lines

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mvlib.course.grading.archive import File, list_files, open_zips
+from mvlib.course.grading.archive import NewFile, list_files
+from mvlib.course.grading.history import File
 from mvlib.course.grading.platforms import (
     GRADESCOPE_INDEX,
     ParsedName,
@@ -33,38 +34,30 @@ class Submission:
 
 def find_submissions(
     source: Path, assignment: str, skip: Path | None = None
-) -> tuple[list[Submission], list[File]]:
+) -> tuple[list[Submission], list[NewFile]]:
     """Return the files of a folder or zip by student, and the files that are nobody's."""
-    files = open_zips(list_files(source, skip))
+    files = list_files(source, skip)
     depth = _wrapper_depth(files, assignment, source.stem)
     known = _names_from_context(files, depth)
-    grouped: dict[Student, list[tuple[ParsedName, File]]] = defaultdict(list)
-    loose_files, unused = [], []
+    grouped: dict[Student, list[tuple[ParsedName, NewFile]]] = defaultdict(list)
+    extras, unused = [], []
     for file in files:
-        names = _names_from_platform(file, depth, assignment, known)
-        if not names:
-            names = [_name_from_path(file, depth, assignment)]
-            # An index, a roster or a receipt must not become a student.
-            is_work = file.parts[-1].lower().endswith((".ipynb", ".zip", ".pdf", ".py"))
-            if len(file.parts) <= depth + 1 and not is_work:
-                loose_files.append((names[0], file))
-                continue
-        for parsed in names:
-            grouped[parsed.student].append((parsed, file))
-    for parsed, file in loose_files:
-        if parsed.student in grouped:
-            grouped[parsed.student].append((parsed, file))
-        elif file.parts[-1] != GRADESCOPE_INDEX:
-            unused.append(file)
-
+        on_platform = _names_from_platform(file, depth, assignment, known)
+        # An index, a roster or a receipt must not become a student.
+        is_work = len(file.parts) > depth + 1 or file.has_suffix(".ipynb", ".zip", ".pdf", ".py")
+        for parsed in on_platform or [_name_from_path(file, depth, assignment)]:
+            dated = replace(file, download=source.resolve().name, attempt=[*parsed.attempt])
+            if on_platform or is_work:
+                grouped[parsed.student].append((parsed, dated))
+            elif file.parts[-1] != GRADESCOPE_INDEX:
+                extras.append((parsed, dated))
     found = []
     for student, own in grouped.items():
-        if work := [(parsed, file) for parsed, file in own if not parsed.receipt]:
-            unused += [file for parsed, file in own if parsed.receipt]
-            own = work
-        dated = [replace(f, download=source.resolve().name, attempt=p.attempt) for p, f in own]
-        found.append(in_order(student, dated, own[0][0].platform, assignment))
-    return found, unused
+        own += [(parsed, file) for parsed, file in extras if parsed.student == student]
+        work: list[File] = [file for parsed, file in own if not parsed.receipt]
+        unused += [file for parsed, file in own if parsed.receipt and work]
+        found.append(in_order(student, work or [f for _, f in own], own[0][0].platform, assignment))
+    return found, unused + [file for parsed, file in extras if parsed.student not in grouped]
 
 
 def in_order(student: Student, files: list[File], platform: str, assignment: str) -> Submission:
@@ -89,11 +82,10 @@ def _bare_name(stem: str, assignment: str) -> str:
 
 def marked_attempt(file: File) -> int:
     """Return the number of the attempt that a person, and not a program, put in the name, or 0."""
-    marks = (re.search(rf"(?:{_LATER})$", part, re.I) for part in file.bare_parts)
-    return max((int(mark[1] or 1) for mark in marks if mark), default=0)
+    return _highest_number(_LATER, file)
 
 
-def _names_from_context(files: list[File], depth: int) -> dict[str, list[ParsedName]]:
+def _names_from_context(files: list[NewFile], depth: int) -> dict[str, list[ParsedName]]:
     """Read the names that mean something only beside the rest of the download."""
     tops = {file.parts[depth] for file in files if len(file.parts) > depth}
     canvas = {top: parsed for top in tops if (parsed := parse_canvas_name(top))}
@@ -127,13 +119,16 @@ def _name_from_path(file: File, depth: int, assignment: str) -> ParsedName:
 
 def copy_number(file: File, assignment: str) -> int:
     """Return a copy's number, which browsers write as "name (1)" and Canvas as "name-1"."""
-    if match := re.search(rf"{re.escape(assignment)}-(\d+)$", file.bare_parts[-1]):
-        return int(match[1])
-    copies = (_COPY.search(part) for part in file.bare_parts)
-    return max((int(next(filter(None, c.groups()), 1)) for c in copies if c), default=0)
+    return _highest_number(rf"{_NUMBERED}|{_LATER}|{re.escape(assignment)}-(\d+)$", file)
 
 
-def _wrapper_depth(files: list[File], assignment: str, export_name: str) -> int:
+def _highest_number(ending: str, file: File) -> int:
+    """Return the highest number in an `ending` of the file's name or of a folder's, or 0."""
+    marks = re.finditer(rf"(?:{ending})(?=/|$)", file.path.rpartition(".")[0], re.I)
+    return max((int(next(filter(None, mark.groups()), 1)) for mark in marks), default=0)
+
+
+def _wrapper_depth(files: list[NewFile], assignment: str, export_name: str) -> int:
     """Count the folders around the whole export, as zipping a folder leaves them."""
     paths = [file.parts for file in files if file.has_suffix(".ipynb")]
     paths, depth = paths or [file.parts for file in files], 0

@@ -3,37 +3,25 @@
 import io
 import re
 import zipfile
-from pathlib import Path
 
 from mvlib._cells import escape_cell
 from mvlib._files import write_file
 from mvlib._options import option
-from mvlib.course.bundle import Bundle
-from mvlib.course.grading.feedback import feedback_notebook, feedback_page
 from mvlib.course.grading.grade_row import GradeRow
-from mvlib.course.grading.platforms import (
-    CANVAS,
-    MOODLE,
-    Student,
-    parse_canvas_name,
-    parse_platform_name,
-)
+from mvlib.course.grading.platforms import CANVAS, MOODLE, parse_canvas_name, parse_platform_name
+from mvlib.course.grading.records import Store
+from mvlib.course.grading.rendering import feedback_page
 from mvlib.course.grading.roster import Roster, comments_column
-from mvlib.course.grading.runs import Answers
 from mvlib.course.grading.spreadsheet import csv_bytes
 
 
-def write_upload(
-    folder: Path,
-    rows: list[GradeRow],
-    answers: dict[Student, Answers],
-    bundle: Bundle,
-    roster: Roster | None,
-) -> list[str]:
+def write_upload(store: Store, rows: list[GradeRow]) -> list[str]:
     """Write the finished students' grades and feedback, and return what to tell the instructor.
 
     The others get no row, since Canvas would take an empty cell for the wish to clear a grade.
     """
+    folder, roster, bundle = store.out / "upload", store.roster, store.bundle
+    points = bundle.points
     platforms = {row.result.platform for row in rows}
     if not roster and CANVAS not in platforms:
         hint = f"Give {option('roster')} to get the files that Moodle takes back."
@@ -45,20 +33,14 @@ def write_upload(
         names = f": {'; '.join(waiting)}" if ready else ""
         notices.append(f"Left out of the upload until marked ({len(waiting)}){names}.")
     if roster and ready:
-        points = sum(question.points for question in bundle.questions)
         write_file(folder / "grades.csv", _grades(ready, roster, points))
         notices.append(f"Grades for {roster.platform} ({len(ready)}): {folder / 'grades.csv'}")
         if roster.maximum is None:
             notices.append(
                 f"  On import, choose the assignment for the column '{bundle.name}', and see that "
-                f"it has {points:g} points."
+                f"it has {points:g} points. With Canvas's roster, you can instead rename its "
+                f"heading to '{bundle.name} (N)', keeping the number N: the grades are then scaled."
             )
-            if roster.platform == CANVAS:
-                notices.append(
-                    f"  Or rename its heading in the roster to '{bundle.name} (N)', keeping "
-                    f"Canvas's number N, and give {option('roster')} again: the grades are then "
-                    "scaled to it."
-                )
         elif roster.maximum != points:
             notices.append(f"  They are scaled from {points:g} points to its {roster.maximum:g}.")
     elif ready and any(row.student.number for row in ready):
@@ -67,9 +49,8 @@ def write_upload(
     buffer, packed = io.BytesIO(), set()
     with zipfile.ZipFile(buffer, "w") as archive:
         for row in ready:
-            for name in _feedback_names(row, bundle, roster):
-                write = feedback_notebook if name.endswith(".ipynb") else feedback_page
-                content = write(row, answers[row.student], bundle)
+            for name in _feedback_names(row, roster):
+                content = feedback_page(row, store, as_notebook=name.endswith(".ipynb"))
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
                 packed.add(row.student)
     if packed:
@@ -99,7 +80,7 @@ def _grades(rows: list[GradeRow], roster: Roster, points: float) -> bytes:
     return csv_bytes(table, "utf-8")
 
 
-def _feedback_names(row: GradeRow, bundle: Bundle, roster: Roster | None) -> list[str]:
+def _feedback_names(row: GradeRow, roster: Roster | None) -> list[str]:
     parts = row.result.file.split("/")
     if row.result.platform == CANVAS:
         # Canvas finds the student by the two numbers, and shows our file under their file's name.
@@ -110,7 +91,7 @@ def _feedback_names(row: GradeRow, bundle: Bundle, roster: Roster | None) -> lis
                 return [f"{parsed.feedback_prefix}feedback.{suffix}"]
     if roster is None or roster.platform == CANVAS:
         return []
-    names = filter(None, (parse_platform_name(part, bundle.name) for part in parts))
+    names = filter(None, (parse_platform_name(part, "") for part in parts))
     own = next((name.feedback_prefix for name in names if name.platform == MOODLE), "")
     if own:  # Also a group's: Moodle reads its number as the group's, or as a member's if older.
         return [f"{own}/feedback.html"]

@@ -52,8 +52,6 @@ def test_an_adjustment_enters_the_total_and_needs_its_reason(graded):
 
 @pytest.mark.parametrize("cells", [{"total": "1"}, {"comment": "Très"}, {"own column": "x"}])
 def test_a_gradebook_edited_by_hand_is_neither_overwritten_nor_ignored(graded, cells, capsys):
-    graded.rewrite(lambda table: [table[0], *table[:0:-1]])
-    graded.grade()  # Sorting whole rows is no edit.
     ((column, text),) = cells.items()
     graded.rewrite(
         lambda table: [
@@ -64,7 +62,7 @@ def test_a_gradebook_edited_by_hand_is_neither_overwritten_nor_ignored(graded, c
     )
     edited = graded.gradebook.read_bytes()
     assert graded.run() == main(["assignments", "mark", str(graded.grades)]) == 2
-    assert capsys.readouterr().err.count("edited by hand") == 2
+    assert capsys.readouterr().err.count("only on the marking page") == 2
     assert graded.gradebook.read_bytes() == edited
     graded.gradebook.rename(graded.root / "mine.csv")
     assert len(graded.grade()) == 3
@@ -134,9 +132,7 @@ def test_feedback_gives_reasons_and_only_readers_see_the_rubric(graded):
     page = graded.feedback("Łucja Müller")
     assert "Wrong for a large x." in page
     assert "4711" not in page and "Secret" not in page
-    name = graded.rows()["Łucja Müller"]["feedback"].replace(".html", ".ipynb")
-    marking = (graded.grades / "marking" / name).read_text(encoding="utf-8")
-    assert marking.index("My own words.") < marking.index("Secret rubric.")
+    assert "Secret rubric." in graded.marking("Łucja Müller")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from urllib.error import HTTPError
 import pytest
 
 from mvlib.course.grading import autograde
-from mvlib.course.grading.marking.desk import Desk
+from mvlib.course.grading.grade_row import enter
+from mvlib.course.grading.records import merge_copy, read_store
 
 pytestmark = pytest.mark.usefixtures("no_kernel")
 WRONG_TRIPLE = "def triple(x):\n    return 0"
@@ -49,11 +50,12 @@ def test_a_corrected_accent_and_an_emptied_field_count(marked):
 
 
 def test_a_mark_belongs_to_the_answer_that_was_seen(marked):
-    desk, key = Desk(marked.grades), marked.key("ann")
-    seen = desk.store().by_key()[key]
+    key = marked.key("ann")
+    seen = read_store(marked.grades).by_key()[key]
     marked.submit("ann.ipynb", marked.notebook(proof="A later proof."))
     marked.grade()
-    desk.save(key, "proof", "4", seen.result.basis["proof"], [seen.entries["proof"][0].id])
+    basis, entry = seen.result.basis["proof"], seen.entries["proof"][0]
+    enter(read_store(marked.grades), "", key, "proof", "4", basis, [entry.id])
     assert marked.grade()["ann"]["status"] == "awaiting reader"
     assert "has changed since this mark" in marked.marking("ann")
     marked.type_in("ann", proof="4")
@@ -108,18 +110,18 @@ def test_a_forgotten_return_is_suggested(course):
 
 
 def test_readers_copies_are_brought_together_and_a_conflict_waits(marked):
-    copy, desk = shutil.copytree(marked.grades, marked.root / "copy"), Desk(marked.grades)
+    copy = shutil.copytree(marked.grades, marked.root / "copy")
     marked.type_in("ann", "first", proof="1", triple="1")
     marked.type_in("ann", "second", copy, proof="2", triple="1", comment="")
     marked.type_in("bo", "second", copy, proof="4")
     for _ in range(2):
-        desk.bring_in(copy)
+        merge_copy(marked.grades, copy)
         ann, bo = marked.grade().values()
         assert (ann["status"], ann["comment"], bo["proof"]) == ("awaiting reader", "", "4")
         assert re.findall(r"(\w+): readers differ", ann["notes"]) == ["proof"]
     assert "first gave “1”; second gave “2”" in marked.marking("ann")
     marked.type_in("ann", proof="1.5")
-    desk.bring_in(copy)
+    merge_copy(marked.grades, copy)
     ann = marked.grade()["ann"]
     assert (ann["status"], ann["proof"]) == ("graded", "1.5")
 
@@ -129,7 +131,7 @@ def test_a_copy_with_other_students_marks_is_refused(marked):
     marked.grade(source=download(marked, "late", {"cy.ipynb": marked.notebook()}))
     marked.type_in("cy", proof="1")
     with pytest.raises(ValueError, match="cy"):
-        Desk(copy).bring_in(marked.grades)
+        merge_copy(copy, marked.grades)
 
 
 def test_the_page_needs_its_token(marked):
@@ -169,7 +171,7 @@ def test_later_files_add_to_the_earlier_or_replace_their_like_in_any_order(cours
     ]
     for number in order:
         (row,) = course.grade(source=folders[int(number)]).values()
-    (record,) = Desk(course.grades).store().students.values()
+    (record,) = read_store(course.grades).students.values()
     kept = [
         (course.grades / "records/files" / d).read_bytes()
         for d in record.result.other_files.values()
@@ -249,11 +251,16 @@ def test_a_failed_write_of_any_file_leaves_the_next_run_right(marked, monkeypatc
 
 @pytest.mark.parametrize("damage", [("{", ""), ("outcome", "income"), ("2.0", "9.0")])
 def test_a_damaged_cache_is_rebuilt(marked, no_kernel, damage):
-    (cache,) = marked.grades.glob("records/bo_*.json")
+    cache = (
+        marked.grades
+        / "records/answers"
+        / read_store(marked.grades).by_key()[marked.key("bo")].result.kept
+    )
     cache.write_text(cache.read_text(encoding="utf-8").replace(*damage), encoding="utf-8")
-    for path in [*marked.grades.glob("records/*/*"), *marked.grades.glob("marking/ann_*")]:
+    for path in [*marked.grades.glob("records/files/*"), *marked.grades.glob("marking/ann_*")]:
         path.write_bytes(b"")
-    assert marked.grade()["bo"]["triple"] == "2" and len(no_kernel) == 4
+    assert marked.grade()["bo"]["triple"] == "2" and len(no_kernel) == 3
+    assert "return 0" in next(marked.grades.glob("marking/ann_*")).read_text(encoding="utf-8")
     assert "My own words." in marked.feedback("bo")
 
 

@@ -1,1 +1,0 @@
-"""The marking page, on which readers type marks and comments."""
