@@ -75,7 +75,7 @@ def counts(name: str, value: ArrayLike, least: int = 0) -> Numbers:
 
 def count(name: str, value: ArrayLike, least: int = 0) -> int:
     """Check one whole number of at least `least`."""
-    return int(_single(name, counts(name, value, least)))
+    return int(counts(name, one_in_range(name, value, least, math.inf, "[)"), least))
 
 
 def check_integer(name: str, value: object, least: int, most: float = math.inf) -> None:
@@ -89,6 +89,13 @@ def check_integer(name: str, value: object, least: int, most: float = math.inf) 
         raise ValueError(f"{name} must be a whole number {allowed}; got {value!r}.")
 
 
+def check_flag(name: str, value: object) -> bool:
+    """Check a truth value. Truthiness would not do: "no" must not make a promise."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False; got {value!r:.60}.")
+    return bool(value)
+
+
 def check_delta(delta: ArrayLike) -> float:
     """Check the probability with which one certificate may fail."""
     return one_in_range("delta", delta, 0, 1, "()")
@@ -96,10 +103,7 @@ def check_delta(delta: ArrayLike) -> float:
 
 def one_in_range(name: str, value: ArrayLike, low: float, high: float, ends: str = "[]") -> float:
     """Check one number, as `in_range` checks many."""
-    return _single(name, in_range(name, value, low, high, ends))
-
-
-def _single(name: str, numbers: Numbers) -> float:
+    numbers = in_range(name, value, low, high, ends)
     if not isinstance(numbers, float):
         raise ValueError(f"{name} must be one number; got an array of shape {numbers.shape}.")
     return numbers

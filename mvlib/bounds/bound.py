@@ -4,12 +4,12 @@ import math
 import numbers
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 
-from mvlib._checks import FloatArray
+from mvlib._checks import FloatArray, check_flag
 from mvlib.bounds.evaluation import Evaluation
 from mvlib.bounds.evidence import Evidence, Problem
 
@@ -102,22 +102,12 @@ class Bound:
                 raise ValueError(
                     f"{name} must be a function of the evidence; got {function!r:.60}."
                 )
-        for name in (
-            "proven",
-            "uses_pairs",
-            "two_classes",
-            "uses_mu",
-            "uses_rows",
-            "validation_only",
-        ):
-            flag = getattr(self, name)
-            # Truthiness would not do: proven="no" must not make a promise.
-            if not isinstance(flag, bool | np.bool_):
-                raise ValueError(f"{name} must be True or False; got {flag!r:.60}.")
-            object.__setattr__(self, name, bool(flag))
-        for name in ("title", "source", "caveat"):
-            if not isinstance(getattr(self, name), str):
-                raise ValueError(f"{name} must be text; got {getattr(self, name)!r:.60}.")
+        for setting in fields(self):
+            name, value = setting.name, getattr(self, setting.name)
+            if setting.type is bool:
+                object.__setattr__(self, name, check_flag(name, value))
+            elif setting.type is str and not isinstance(value, str):
+                raise ValueError(f"{name} must be text; got {value!r:.60}.")
         if not isinstance(self.optimize_as, Bound | None):
             raise ValueError(
                 "optimize_as must be a Bound, such as mvlib.bounds.BOUNDS['tnd'], or None; "

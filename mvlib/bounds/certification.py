@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from mvlib._checks import FloatArray, check_delta, distribution
+from mvlib._checks import FloatArray, check_delta, check_flag, distribution
 from mvlib.bounds.bound import Bound, evaluate
 from mvlib.bounds.certificate import Certificate
 from mvlib.bounds.evaluation import Evaluation
@@ -88,10 +87,8 @@ def certify(
     out_of_bag = stats.n2 < stats.n_samples
     if reason := uncovered(chosen, stats.n_classes, out_of_bag):
         raise ValueError(reason)
-    if not isinstance(nonnegative_mu, bool | np.bool_):
-        raise ValueError(f"nonnegative_mu must be True or False; got {nonnegative_mu!r:.60}.")
     pi = distribution("prior", prior, stats.n_voters)
-    problem = Problem(stats, pi, check_delta(delta), bool(nonnegative_mu))
+    problem = Problem(stats, pi, check_delta(delta), check_flag("nonnegative_mu", nonnegative_mu))
     rho = _given_weights(weights, stats.n_voters)
     obstacle = _missing_rows(stats, chosen)
     notes = [chosen.caveat]
@@ -108,7 +105,7 @@ def certify(
     if math.isinf(evidence.kl):
         obstacle = "It is 1 because a voter has weight although the prior gives it none."
     result = Evaluation(1.0, note=obstacle) if obstacle else evaluate(chosen, evidence)
-    if out_of_bag and "errors" in vars(problem) and "held_out" not in vars(problem):
+    if out_of_bag and "errors" in problem.tables and "held_out" not in problem.tables:
         raise ValueError(
             f"The formula of {chosen.name!r} reads evidence.errors but not evidence.held_out, so "
             "it counts a voter as right on the rows that it was trained on. Read both, or give "

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from mvlib._checks import FloatArray
 from mvlib.inequalities.divergences import relative_entropy
 from mvlib.votes import VoteStatistics
 from mvlib.votes.agreement import check_disagreements
-from mvlib.votes.rows import distinct_rows, stored_rows, unpack_rows
+from mvlib.votes.rows import error_patterns, stored_rows, unpack_rows
 
 
 def _unlabelled_alone(stats: VoteStatistics) -> bool:
@@ -36,29 +36,29 @@ def _disagreement_rates(stats: VoteStatistics) -> FloatArray:
     return differ / (stats.pair_counts + stats.n_unlabelled)
 
 
-def _outcome_pairs(first: str, second: str) -> Callable[[VoteStatistics], FloatArray]:
+def _outcome_pairs(first: str, second: str, stats: VoteStatistics) -> FloatArray:
     """Tabulate the share of a pair's ordered couples of rows with the two outcomes, in order.
 
     An unbiased variance is the sum of these shares times the squared gap between the outcomes.
     """
-
-    def table(stats: VoteStatistics) -> FloatArray:
-        both, one = stats.tandem_losses, stats.one_errs_rates
-        rates = {"both": both, "one": one, "neither": np.maximum(1 - both - one, 0)}
-        rows = stats.pair_counts
-        return np.asarray(rates[first] * rates[second] * rows / np.maximum(rows - 1, 1))
-
-    return table
+    both, one = stats.tandem_losses, stats.one_errs_rates
+    rates = {"both": both, "one": one, "neither": np.maximum(1 - both - one, 0)}
+    rows = stats.pair_counts
+    return np.asarray(rates[first] * rates[second] * rows / np.maximum(rows - 1, 1))
 
 
-_TABLES: dict[str, Callable[[VoteStatistics], FloatArray]] = {
+#: The rows, and the rates by voter or by pair whose weighted average is the evidence of that name.
+_TABLES: dict[str, Callable[[VoteStatistics], Any]] = {
+    "errors": lambda stats: unpack_rows(stored_rows(stats)[0], stats.n_voters),
+    "held_out": lambda stats: unpack_rows(stored_rows(stats)[1], stats.n_voters),
+    "patterns": error_patterns,
     "gibbs_loss": lambda stats: stats.losses,
     "tandem_loss": lambda stats: stats.tandem_losses,
     "one_errs": lambda stats: stats.one_errs_rates,
     "disagreement": _disagreement_rates,
-    "both_one": _outcome_pairs("both", "one"),
-    "both_neither": _outcome_pairs("both", "neither"),
-    "one_neither": _outcome_pairs("one", "neither"),
+    "both_one": partial(_outcome_pairs, "both", "one"),
+    "both_neither": partial(_outcome_pairs, "both", "neither"),
+    "one_neither": partial(_outcome_pairs, "one", "neither"),
 }
 
 
@@ -70,30 +70,14 @@ class Problem:
     prior: FloatArray
     delta: float
     nonnegative_mu: bool = False
-    _tables: dict[str, FloatArray] = field(default_factory=dict)
+    tables: dict[str, Any] = field(default_factory=dict)
     cache: dict[Any, Any] = field(default_factory=dict)
 
-    @cached_property
-    def errors(self) -> NDArray[np.bool_]:
-        """See `Evidence.errors`."""
-        return unpack_rows(stored_rows(self.stats)[0], self.stats.n_voters)
-
-    @cached_property
-    def held_out(self) -> NDArray[np.bool_]:
-        """See `Evidence.held_out`."""
-        return unpack_rows(stored_rows(self.stats)[1], self.stats.n_voters)
-
-    @cached_property
-    def patterns(self) -> tuple[csr_array, FloatArray]:
-        """See `Evidence.patterns`."""
-        rows, counts = distinct_rows(stored_rows(self.stats)[0])
-        return csr_array(unpack_rows(rows, self.stats.n_voters), dtype=float), counts / counts.sum()
-
-    def table(self, name: str) -> FloatArray:
-        """Return the rates, by voter or by pair, whose weighted average is the evidence `name`."""
-        if name not in self._tables:
-            self._tables[name] = _TABLES[name](self.stats)
-        return self._tables[name]
+    def table(self, name: str) -> Any:
+        """Return one of `_TABLES`, which is worked out when a formula first reads it."""
+        if name not in self.tables:
+            self.tables[name] = _TABLES[name](self.stats)
+        return self.tables[name]
 
 
 class Evidence:
@@ -134,12 +118,12 @@ class Evidence:
     @property
     def errors(self) -> NDArray[np.bool_]:
         """Rows by voters: True where the row is held out from the voter, and the voter errs."""
-        return self._problem.errors
+        return np.asarray(self._problem.table("errors"))
 
     @property
     def held_out(self) -> NDArray[np.bool_]:
         """Rows by voters: True where the row played no part in making the voter."""
-        return self._problem.held_out
+        return np.asarray(self._problem.table("held_out"))
 
     @property
     def patterns(self) -> tuple[csr_array, FloatArray]:
@@ -147,7 +131,7 @@ class Evidence:
 
         :meta private:
         """
-        return self._problem.patterns
+        return tuple(self._problem.table("patterns"))
 
     @property
     def gibbs_loss(self) -> float:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mvlib._checks import check_flag
 from mvlib._frames import frame_names, is_frame, take_rows
 from mvlib.bounds.scope import INDEPENDENT_ROWS
 from mvlib.diagnostics import LeakageError
@@ -16,9 +17,7 @@ def check_independent(
     X: Any, codes: NDArray[Any], assume_independent: object, groups: NDArray[np.intp] | None = None
 ) -> tuple[str, ...]:
     """Raise `LeakageError` for near-copies, and return what the caller has vouched for."""
-    if not isinstance(assume_independent, bool | np.bool_):
-        raise ValueError(f"assume_independent must be True or False; got {assume_independent!r}.")
-    if assume_independent:
+    if check_flag("assume_independent", assume_independent):
         return (INDEPENDENT_ROWS,)
     try:
         X = general_features(X)

@@ -9,9 +9,7 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import gammaln, logsumexp
 
-from mvlib._checks import FloatArray
 from mvlib.votes.counting import Counts
 
 if TYPE_CHECKING:
@@ -33,7 +31,7 @@ def check_disagreements(stats: "VoteStatistics", differ: Counts, n_unlabelled: i
         pair = _furthest_pair(sign, differ, n_unlabelled, events, shared)
         new, old = (int(differ[pair]), n_unlabelled), (int(events[pair]), int(shared[pair]))
         higher, lower = (new, old) if sign > 0 else (old, new)
-        if _log_fisher(*higher, *lower) < math.log(FALSE_ALARM / n_tests):
+        if _fisher(*higher, *lower) < FALSE_ALARM / n_tests:
             raise ValueError(
                 "The unlabelled rows contradict the labelled ones: voters "
                 f"{pair[0]} and {pair[1]} differ on {new[0] / new[1]:.2%} of them, where the "
@@ -57,13 +55,8 @@ def _furthest_pair(
     return pair
 
 
-def _log_fisher(hits: int, rows: int, other_hits: int, other_rows: int) -> float:
-    """Return the log-probability that at least `hits` of all hits fall in the first `rows`."""
-    total = hits + other_hits
-    k = np.arange(hits, min(rows, total) + 1)
-    ways = _log_choose(rows, k) + _log_choose(other_rows, total - k)
-    return float(logsumexp(ways - _log_choose(rows + other_rows, np.asarray(total))))
+def _fisher(hits: int, rows: int, other_hits: int, other_rows: int) -> float:
+    """Return the probability that at least `hits` of all hits fall in the first `rows`."""
+    from scipy.stats import hypergeom  # so that `import mvlib` does not load it
 
-
-def _log_choose(n: int, k: Counts) -> FloatArray:
-    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
+    return float(hypergeom.sf(hits - 1, rows + other_rows, hits + other_hits, rows))

@@ -46,7 +46,7 @@ def as_labels(name: str, values: ArrayLike, ndim: int) -> Labels:
     return array
 
 
-def refuse_probabilities(name: str, array: NDArray[Any]) -> None:
+def refuse_probabilities(name: str, array: NDArray[Any], hint: str = "") -> None:
     """Refuse an array whose last axis holds a probability for each class."""
     if array.dtype.kind not in "biuf" or not array.size or array.shape[-1] < 2:
         return
@@ -54,7 +54,7 @@ def refuse_probabilities(name: str, array: NDArray[Any]) -> None:
         raise ValueError(
             f"{name} must be class labels, not scores or probabilities; got an array of shape "
             f"{array.shape} with a probability for each class. Pass the output of predict and not "
-            "of predict_proba, or take classes[probabilities.argmax(axis=-1)]."
+            f"of predict_proba, or take classes[probabilities.argmax(axis=-1)].{hint}"
         )
 
 
@@ -162,7 +162,10 @@ def find_classes(votes: Labels, truth: Labels | None, classes: ArrayLike | None)
         return declared
     if truth is not None and votes.dtype.kind == "f":
         refuse_scores(votes[:100], seen)  # at once, before sorting millions of distinct values
-        _refuse_indicators(votes)
+        # A tree's probabilities, all 0 or 1, would pass for voters that always tie.
+        if len(votes) >= 20 and np.all(votes[:100].sum(axis=1) == 1):  # fewer may well be votes
+            hint = " If these are the labels of voters, pass them as integers."
+            refuse_probabilities("predictions", votes, hint)
     if truth is None and votes.dtype.kind == "f" and len(np.unique(votes[:100] % 1)) > 2:
         refuse_probabilities("predictions", votes)
     unknown = unseen_labels(votes, seen)
@@ -219,17 +222,4 @@ def refuse_scores(votes: Labels, seen: Labels, name: str = "predictions") -> Non
             f"{name} must be class labels like those in y, not scores or probabilities; "
             f"got {scores[0]}. Pass the output of predict. If that is a class, write the labels "
             "as text."
-        )
-
-
-def _refuse_indicators(votes: Labels) -> None:
-    """Refuse a tree's probabilities, all 0 or 1, which would pass for voters that always tie."""
-    if len(votes) < 20 or votes.shape[1] < 2:  # a few such rows may well be votes
-        return
-    blocks = (votes[rows] for rows in row_blocks(len(votes), 100))  # real votes stop at the first
-    if all(np.all((b.sum(axis=1) == 1) & (np.count_nonzero(b, axis=1) == 1)) for b in blocks):
-        raise ValueError(
-            "predictions must be class labels like those in y, not scores or probabilities; got "
-            "rows that each hold a single 1 among zeros. Pass the output of predict. If these "
-            "are the labels of voters, pass them as integers."
         )

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 if TYPE_CHECKING:
     from mvlib.votes.statistics import VoteStatistics
@@ -33,9 +34,11 @@ def unpack_rows(packed: Packed, n_voters: int) -> NDArray[np.bool_]:
     return table
 
 
-def distinct_rows(packed: Packed) -> tuple[Packed, NDArray[np.intp]]:
-    """Return the distinct rows of one table, and how often each occurs."""
+def error_patterns(stats: "VoteStatistics") -> tuple[csr_array, NDArray[np.float64]]:
+    """Return the distinct rows of errors, and the share of all rows that each stands for."""
+    packed = stored_rows(stats)[0]
     # One opaque item a row sorts ten times faster than np.unique(axis=0).
     items = np.ascontiguousarray(packed).view(f"V{packed.shape[1]}")
     rows, counts = np.unique(items, return_counts=True)
-    return rows[:, None].view(np.uint8), counts
+    errors = unpack_rows(rows[:, None].view(np.uint8), stats.n_voters)
+    return csr_array(errors, dtype=float), counts / counts.sum()

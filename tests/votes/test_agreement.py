@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import fisher_exact
 
 import mvlib
-from mvlib.votes.agreement import _log_fisher
+from mvlib.votes.agreement import _fisher
 
 
 def draw(generator, n_rows, n_classes, error=0.1):
@@ -48,4 +48,4 @@ def test_rows_from_the_same_distribution_are_accepted(n_classes):
 def test_the_tail_is_fishers(table):
     (a, b), (c, d) = table
     expected = fisher_exact(table, alternative="greater").pvalue
-    assert np.exp(_log_fisher(a, a + b, c, c + d)) == pytest.approx(expected)
+    assert _fisher(a, a + b, c, c + d) == pytest.approx(expected)

@@ -201,3 +201,12 @@ def test_a_truncated_file_is_refused(tmp_path, table):
 def test_a_mask_may_mix_columns_of_booleans_and_of_floats():
     mask = pd.DataFrame({"first": [True, True], "second": [1.0, 0.0]})
     assert count([[0, 0], [1, 1]], [0, 0], mask).pair_counts.tolist() == [[2, 1], [1, 1]]
+
+
+def test_a_trees_probabilities_are_not_taken_for_votes():
+    y = np.arange(200) % 3
+    table = np.eye(3)[y]
+    with pytest.raises(ValueError, match="not scores.*as integers"):
+        count(table, y, "all")
+    for votes in (table.astype(int), table[:19], np.vstack([table[:-1], [1, 1, 0]])):
+        assert count(votes, y[: len(votes)], "all").n_voters == 3
