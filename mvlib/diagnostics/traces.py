@@ -69,6 +69,12 @@ def positions(y: NDArray[Any], classes: NDArray[Any]) -> NDArray[np.intp]:
     return np.array([places.get(label, -1) for label in y.tolist()], dtype=np.intp)
 
 
+def bears_traces(forest: list[TreeRows]) -> bool:
+    """Tell whether any of the tests finds the forest's training rows."""
+    tests = bags_match_leaves, rows_cover_leaves, thresholds_are_midpoints, hard_rows_are_memorised
+    return any(test(forest) for test in tests)
+
+
 def bags_match_leaves(forest: list[TreeRows]) -> bool:
     """Tell whether each bag picks rows that give its tree's leaves their very counts."""
     p_values = []
@@ -130,12 +136,10 @@ def thresholds_are_midpoints(forest: list[TreeRows]) -> bool:
 def _tight_splits(member: TreeRows) -> NDArray[np.float64]:
     """List the splits between two values that occur once: values, threshold, chance level."""
     nodes, X = member.tree.tree_, member.X[_sample_rows(len(member.labels))]
-    if member.tree.splitter != "best":
+    if member.tree.splitter != "best" or nodes.node_count == 1:
         return np.empty((0, 4))
     row, node = member.tree.decision_path(X, check_input=False).nonzero()
     row, node = (part[nodes.feature[node] >= 0] for part in (row, node))
-    if not len(row):
-        return np.empty((0, 4))
     values = np.asarray(X[row, nodes.feature[node]], dtype=np.float64).ravel()
     low, high = np.full(nodes.node_count, -np.inf), np.full(nodes.node_count, np.inf)
     left, right = values <= nodes.threshold[node], values > nodes.threshold[node]

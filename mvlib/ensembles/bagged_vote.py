@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
-from mvlib._checks import check_delta, check_integer, distribution
+from mvlib._checks import check_integer, distribution
 from mvlib._frames import take_rows
 from mvlib.bounds import BOUNDS, Bound, certify, get_bound, holdout_certificate
 from mvlib.bounds.certification import uncovered
@@ -18,17 +18,8 @@ from mvlib.ensembles.bagging import RowTrainer, TreeTrainer, draw_bag, fit_bagge
 from mvlib.ensembles.base import VoteClassifier
 from mvlib.ensembles.fitting import MAX_SEED, draw_holdout, seeded_clone
 from mvlib.ensembles.independence import check_independent
-from mvlib.ensembles.inputs import (
-    encode_labels,
-    validate_X,
-    validate_y,
-)
-from mvlib.ensembles.settings import (
-    check_fraction,
-    check_learner,
-    check_n_jobs,
-    random_generator,
-)
+from mvlib.ensembles.inputs import encode_labels, validate_X
+from mvlib.ensembles.settings import check_fraction, check_learner
 from mvlib.ensembles.trees import is_plain_tree
 from mvlib.votes import majority_vote
 from mvlib.votes.counting import MAX_VOTERS
@@ -196,14 +187,13 @@ class MajorityVoteClassifier(VoteClassifier):
             learner holds a fitted step. :ref:`leaks` says what goes unseen.
         """
         learners = self._checked_learners()
-        generator = random_generator(self.random_state)
-        self._forget_fit()
+        bound = get_bound(self.bound)
+        generator = self._start_fit()
         if self.holdout is None:
             refuse_groups(groups, "An out-of-bag certificate")
         self._for_trees = all(is_plain_tree(learner) for learner in self._learners())
         given, X = X, validate_X(self, X, for_trees=self._for_trees, reset=True)
-        self.classes_, codes = encode_labels(validate_y(y, X.shape[0]))
-        bound = get_bound(self.bound)
+        self.classes_, codes = encode_labels(y, X.shape[0])
         if reason := uncovered(bound, len(self.classes_), out_of_bag=True):
             # scikit-learn's checks look for these words.
             binary = "Only binary classification is supported. " if bound.two_classes else ""
@@ -270,7 +260,7 @@ class MajorityVoteClassifier(VoteClassifier):
         ]
 
     def _checked_learners(self) -> list[Any]:
-        """Check every parameter, and return the learner of each voter."""
+        """Check the parameters of the bagging, and return the learner of each voter."""
         learners = self._learners()
         check_integer("n_estimators", self.n_estimators, 1, MAX_VOTERS)
         check_integer("The length of the list estimator", len(learners), 1, MAX_VOTERS)
@@ -278,13 +268,10 @@ class MajorityVoteClassifier(VoteClassifier):
             check_learner(learner)
         if not isinstance(self.estimator, list | tuple):
             learners *= self.n_estimators
-        get_bound(self.bound)
         if not isinstance(self.weights, str) or self.weights not in ("optimize", "uniform"):
             raise ValueError(f"weights must be 'optimize' or 'uniform'; got {self.weights!r}.")
-        check_delta(self.delta)
         distribution("prior", self.prior, len(learners))
         check_fraction("max_samples", self.max_samples, allow_all=True)
         if self.holdout is not None:
             check_fraction("holdout", self.holdout, allow_all=False)
-        check_n_jobs(self.n_jobs)
         return learners

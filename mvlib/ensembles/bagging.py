@@ -11,8 +11,7 @@ from sklearn.utils.parallel import delayed
 
 from mvlib._frames import take_rows
 from mvlib.ensembles.fitting import fit_on_rows, parallel, with_progress
-from mvlib.ensembles.inputs import label_codes, private_copy
-from mvlib.ensembles.trees import blank_left_out, tree_votes
+from mvlib.ensembles.trees import blank_left_out, voter_codes
 from mvlib.votes import VoteStatistics
 from mvlib.votes.labels import row_blocks
 
@@ -59,6 +58,7 @@ class RowTrainer:
     """Gives a voter the rows of its bag and no others, as any learner needs."""
 
     prefer: str | None = None  # joblib's hint
+    for_trees = False
 
     def __init__(self, X: Any, codes: NDArray[Any], classes: NDArray[Any]) -> None:
         self.X, self.codes, self.classes = X, codes, classes
@@ -69,13 +69,13 @@ class RowTrainer:
 
     def votes(self, voter: Any, rows: NDArray[np.intp]) -> NDArray[Any]:
         """Return the fitted voter's votes on `rows`, as positions in `classes`."""
-        return label_codes(voter.predict(private_copy(take_rows(self.X, rows))), self.classes)
+        return voter_codes(voter, take_rows(self.X, rows), self.classes, for_trees=self.for_trees)
 
 
 class TreeTrainer(RowTrainer):
     """Gives a plain tree each row's count in its bag as a weight, which saves copying X."""
 
-    prefer = "threads"
+    prefer, for_trees = "threads", True
 
     def __init__(self, X: Any, codes: NDArray[Any], classes: NDArray[Any]) -> None:
         super().__init__(X, codes, classes)
@@ -91,9 +91,6 @@ class TreeTrainer(RowTrainer):
         # Codes spare every tree the sorting of text labels. It should still predict the labels.
         voter.classes_ = self.classes[voter.classes_]
         return voter
-
-    def votes(self, voter: Any, rows: NDArray[np.intp]) -> NDArray[Any]:
-        return tree_votes(voter, self.X[rows], label_codes(voter.classes_, self.classes))
 
 
 def fit_bagged(

@@ -58,9 +58,9 @@ def check_bags(ensemble: Any, bags: list[NDArray[Any]], n_rows: int) -> None:
         )
     # The ensemble does not say whether it was given sample weights, so draw its bags again.
     for seeds in _candidate_seeds(ensemble):
-        for draw in (_plain_draw, _equally_weighted_draw):
+        for weighted in (False, True):
             if all(
-                np.array_equal(bag, draw(_generator(ensemble, seed), ensemble, n_rows, len(bag)))
+                np.array_equal(bag, _redraw(ensemble, seed, n_rows, len(bag), weighted))
                 for seed, bag in zip(seeds, bags, strict=True)
             ):
                 return
@@ -84,26 +84,19 @@ def _candidate_seeds(ensemble: Any) -> Iterator[Any]:
             yield value
 
 
-def _generator(ensemble: Any, seed: int) -> np.random.RandomState:
-    """Return the generator of one bag, in the state from which the rows were drawn."""
+def _redraw(ensemble: Any, seed: int, n_rows: int, size: int, weighted: bool) -> Any:
+    """Draw one bag as the ensemble does: with equal sample weights if `weighted`, or with none."""
     generator = np.random.RandomState(seed)
-    if isinstance(ensemble, BaggingClassifier):
-        n_features, size = ensemble.n_features_in_, len(ensemble.estimators_features_[0])
-        if ensemble.bootstrap_features:
-            generator.randint(0, n_features, size)
-        else:
-            sample_without_replacement(n_features, size, random_state=generator)
-    return generator
+    if isinstance(ensemble, BaggingClassifier):  # It draws the voter's columns first.
+        n_kept = len(ensemble.estimators_features_[0])
+        _draw(generator, ensemble.n_features_in_, n_kept, ensemble.bootstrap_features)
+    if weighted:
+        equal = np.full(n_rows, 1 / n_rows)
+        return generator.choice(n_rows, size, replace=ensemble.bootstrap, p=equal)
+    return _draw(generator, n_rows, size, ensemble.bootstrap)
 
 
-def _plain_draw(generator: np.random.RandomState, ensemble: Any, n_rows: int, size: int) -> Any:
-    if ensemble.bootstrap:
-        return generator.randint(0, n_rows, size)
-    return sample_without_replacement(n_rows, size, random_state=generator)
-
-
-def _equally_weighted_draw(
-    generator: np.random.RandomState, ensemble: Any, n_rows: int, size: int
-) -> Any:
-    equal = np.full(n_rows, 1 / n_rows)
-    return generator.choice(n_rows, size, replace=ensemble.bootstrap, p=equal)
+def _draw(generator: np.random.RandomState, n: int, size: int, replace: bool) -> Any:
+    if replace:
+        return generator.randint(0, n, size)
+    return sample_without_replacement(n, size, random_state=generator)

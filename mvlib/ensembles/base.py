@@ -9,9 +9,11 @@ from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
+from mvlib._checks import check_delta
 from mvlib._frames import naming_text_columns
-from mvlib.ensembles.inputs import label_codes, private_copy, validate_X
-from mvlib.ensembles.trees import is_plain_tree, leaves_input_unchanged, tree_votes
+from mvlib.ensembles.inputs import validate_X
+from mvlib.ensembles.settings import check_n_jobs, random_generator
+from mvlib.ensembles.trees import voter_codes
 from mvlib.votes import majority_vote, vote_shares
 
 
@@ -21,7 +23,9 @@ class VoteClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_: NDArray[Any]
     estimators_: list[Any]
     weights_: NDArray[np.float64]
+    delta: float
     n_jobs: int | None
+    random_state: int | np.random.RandomState | None
     _for_trees: bool
     assume_independent = verbose = False  # for a pickle that lacks them
     # With metadata routing, groups that reach a splitter must reach `fit` too.
@@ -96,10 +100,15 @@ class VoteClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return the distinct unfitted learners that the parameters ask for."""
         raise NotImplementedError
 
-    def _forget_fit(self) -> None:
-        """Drop an earlier fit, so that a fit that fails leaves no certificate for other voters."""
+    def _start_fit(self) -> np.random.RandomState:
+        """Check the parameters that both estimators have, and return the fit's generator."""
+        check_delta(self.delta)
+        check_n_jobs(self.n_jobs)
+        generator = random_generator(self.random_state)
+        # Drop an earlier fit, so that a fit that fails leaves no certificate for other voters.
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
+        return generator
 
     def _count_by_class(self, codes: NDArray[Any], errs: NDArray[np.bool_]) -> None:
         """Count the scored rows of each class, and the errors among them."""
@@ -119,8 +128,4 @@ class VoteClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.stack(columns).T
 
     def _voter_codes(self, voter: Any, X: Any) -> NDArray[Any]:
-        if self._for_trees and is_plain_tree(voter):
-            return tree_votes(voter, X, label_codes(voter.classes_, self.classes_))
-        return label_codes(
-            voter.predict(X if leaves_input_unchanged(voter) else private_copy(X)), self.classes_
-        )
+        return voter_codes(voter, X, self.classes_, for_trees=self._for_trees)

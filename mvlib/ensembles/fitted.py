@@ -18,7 +18,7 @@ from mvlib.ensembles.hard_vote import HardVote
 from mvlib.ensembles.independence import check_independent
 from mvlib.ensembles.inputs import label_codes, validate_y
 from mvlib.ensembles.members import BAGGED, Members
-from mvlib.ensembles.replay import ignores_missing, refit_matches, tree_matches
+from mvlib.ensembles.replay import bag_weights, ignores_missing, refit_matches, tree_matches
 from mvlib.ensembles.seen_rows import check_unseen
 from mvlib.ensembles.settings import check_learner
 from mvlib.ensembles.trees import is_plain_tree
@@ -253,8 +253,8 @@ def _check_voter(
                     "mvlib.MajorityVoteClassifier, which drops them."
                 )
     if members.are_trees:
-        balance_bag = getattr(members.ensemble, "class_weight", None) == "balanced_subsample"
-        if not tree_matches(voter, X, codes, bag, balance_bag=balance_bag):
+        weights = bag_weights(members.ensemble, codes, bag)
+        if not tree_matches(voter, X, codes, weights):
             raise NoOutOfBagError(
                 "X and y are not the training data in its training order: passing the bag of tree "
                 f"{index} through it does not reproduce the weighted counts of its leaves. The "
@@ -262,7 +262,7 @@ def _check_voter(
                 "other settings (a warm start). Pass the very X and y that were given to fit, or "
                 "refit in one call."
             )
-        if not ignores_missing(voter, X, codes, bag, balance_bag=balance_bag):
+        if not ignores_missing(voter, X, codes, weights):
             raise NoOutOfBagError(
                 f"Tree {index} was swayed by a NaN in a row that its bag left out, as trees with "
                 "random splits are before scikit-learn 1.9. Refit with a later scikit-learn, or "

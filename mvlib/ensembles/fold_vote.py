@@ -9,24 +9,15 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils.parallel import delayed
 
-from mvlib._checks import check_delta, check_integer
+from mvlib._checks import check_integer
 from mvlib._frames import take_rows
 from mvlib.bounds import fold_vote_certificate
 from mvlib.bounds.holdout import refuse_groups
 from mvlib.ensembles.base import VoteClassifier
 from mvlib.ensembles.fitting import MAX_SEED, fit_on_rows, parallel, seeded_clone, with_progress
 from mvlib.ensembles.independence import check_independent
-from mvlib.ensembles.inputs import (
-    encode_labels,
-    validate_unlabelled,
-    validate_X,
-    validate_y,
-)
-from mvlib.ensembles.settings import (
-    check_learner,
-    check_n_jobs,
-    random_generator,
-)
+from mvlib.ensembles.inputs import encode_labels, validate_unlabelled, validate_X
+from mvlib.ensembles.settings import check_learner
 
 MAX_FOLDS = 999
 
@@ -186,13 +177,16 @@ class FoldVoteClassifier(VoteClassifier):
             Before any training, if many rows are copies or near-copies of others, or if the
             learner holds a fitted step. :ref:`leaks` says what goes unseen.
         """
-        self._check_parameters()
-        generator = random_generator(self.random_state)
-        self._forget_fit()
+        check_learner(self._learners()[0])
+        check_integer("n_folds", self.n_folds, 3, MAX_FOLDS)
+        if self.n_folds % 2 == 0:
+            raise ValueError(f"n_folds must be odd, such as 3 or 5; got {self.n_folds}.")
+        generator = self._start_fit()
         refuse_groups(groups, "The fold vote")
         self._for_trees = self.estimator is None
         given, X = X, validate_X(self, X, for_trees=self._for_trees, reset=True)
-        y = validate_y(y, X.shape[0])
+        self.classes_, codes = encode_labels(y, X.shape[0])
+        y = self.classes_[codes]
         if len(y) < self.n_folds:
             raise ValueError(
                 f"X must have a row for each of the n_folds={self.n_folds} folds; "
@@ -200,7 +194,6 @@ class FoldVoteClassifier(VoteClassifier):
             )
         if X_unlabelled is not None:
             X_unlabelled = validate_unlabelled(self, X_unlabelled, X, for_trees=self._for_trees)
-        self.classes_, codes = encode_labels(y)
         vouched = check_independent(given, codes, self.assume_independent)
 
         self.folds_ = generator.permutation(len(y)) % self.n_folds
@@ -234,14 +227,6 @@ class FoldVoteClassifier(VoteClassifier):
 
     def _learners(self) -> list[Any]:
         return [RandomForestClassifier() if self.estimator is None else self.estimator]
-
-    def _check_parameters(self) -> None:
-        check_learner(self._learners()[0])
-        check_integer("n_folds", self.n_folds, 3, MAX_FOLDS)
-        if self.n_folds % 2 == 0:
-            raise ValueError(f"n_folds must be odd, such as 3 or 5; got {self.n_folds}.")
-        check_delta(self.delta)
-        check_n_jobs(self.n_jobs)
 
     def _fit_members(self, X: Any, y: NDArray[Any], seeds: NDArray[Any]) -> Iterator[Any]:
         training_rows = [np.flatnonzero(self.folds_ != fold) for fold in range(self.n_folds)]

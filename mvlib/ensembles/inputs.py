@@ -106,12 +106,12 @@ def validate_y(y: Any, n_rows: int) -> NDArray[Any]:
     return labels
 
 
-def encode_labels(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def encode_labels(y: Any, n_rows: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """Return the sorted classes and each label's position among them, in the smallest type."""
-    classes, codes = np.unique(labels, return_inverse=True)
+    classes, codes = np.unique(validate_y(y, n_rows), return_inverse=True)
     if len(classes) < 2:
         raise ValueError(
-            f"y must hold at least two classes; got one class, with n_samples={len(labels)}."
+            f"y must hold at least two classes; got one class, with n_samples={n_rows}."
         )
     as_labels("y", classes, 1)  # refuses dates and the like now, and not after the training
     return classes, codes.astype(np.min_scalar_type(len(classes)))

@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from mvlib.ensembles.checked_parameters import unchecked_parameters
 from mvlib.ensembles.errors import NoOutOfBagError
-from mvlib.ensembles.inputs import label_codes, private_copy, validate_X
-from mvlib.ensembles.trees import is_tree, tree_votes
+from mvlib.ensembles.inputs import validate_X
+from mvlib.ensembles.trees import is_tree, voter_codes
 
 BAGGED = (RandomForestClassifier, ExtraTreesClassifier, BaggingClassifier)
 
@@ -61,7 +61,5 @@ class Members:
 
     def votes(self, index: int, columns: Any) -> NDArray[Any]:
         """Return the votes of voter `index` on its own columns, as positions in `classes`."""
-        voter, positions = self.voters[index], np.arange(len(self.classes))
-        if self.are_trees:
-            return tree_votes(voter, columns, label_codes(voter.classes_, positions))
-        return label_codes(voter.predict(private_copy(columns)), positions)
+        positions = np.arange(len(self.classes))
+        return voter_codes(self.voters[index], columns, positions, for_trees=self.are_trees)

@@ -15,37 +15,33 @@ from mvlib.ensembles.trees import blank_left_out
 _SCORED_ROWS = 1000
 
 
-def tree_matches(
-    tree: Any, X: Any, codes: NDArray[Any], bag: NDArray[Any], *, balance_bag: bool
-) -> bool:
-    """Tell whether the tree grew from this bag of these rows. X is float32, dense or CSR."""
-    if tree.n_features_in_ != X.shape[1] or not np.isin(codes[bag], tree.classes_).all():
+def bag_weights(ensemble: Any, codes: NDArray[Any], bag: NDArray[Any]) -> NDArray[Any]:
+    """Return the weight that the ensemble gives each row, for the tree of this bag."""
+    weights = np.bincount(bag, minlength=len(codes)).astype(np.float64)
+    if getattr(ensemble, "class_weight", None) == "balanced_subsample":
+        weights *= compute_sample_weight("balanced", codes, indices=bag)
+    return weights
+
+
+def tree_matches(tree: Any, X: Any, codes: NDArray[Any], weights: NDArray[Any]) -> bool:
+    """Tell whether the tree grew from these weighted rows. X is float32, dense or CSR."""
+    if tree.n_features_in_ != X.shape[1] or not np.isin(codes[weights > 0], tree.classes_).all():
         return False
-    weights = _bag_weights(codes, bag, balance_bag)
     if _leaves_match(tree, X, codes, weights * compute_sample_weight(tree.class_weight, codes)):
         return True
     # Monotonic constraints clip the leaves' counts, so an honest tree can fail the quick test.
     return _grows_again(tree, X, codes, weights)
 
 
-def ignores_missing(
-    tree: Any, X: Any, codes: NDArray[Any], bag: NDArray[Any], *, balance_bag: bool
-) -> bool:
+def ignores_missing(tree: Any, X: Any, codes: NDArray[Any], weights: NDArray[Any]) -> bool:
     """Tell whether the tree would be the same without the missing values outside its bag."""
     if tree.splitter != "random" or sparse.issparse(X) or not np.isnan(X.min()):
         return True
-    weights, missing = _bag_weights(codes, bag, balance_bag), np.isnan(X)
+    missing = np.isnan(X)
     # All that a tree is told of those rows is which columns have a NaN somewhere.
     if np.array_equal(missing.any(axis=0), missing[weights > 0].any(axis=0)):
         return True
     return _grows_again(tree, blank_left_out(X, weights), codes, weights)
-
-
-def _bag_weights(codes: NDArray[Any], bag: NDArray[Any], balance_bag: bool) -> NDArray[Any]:
-    weights = np.bincount(bag, minlength=len(codes)).astype(np.float64)
-    if balance_bag:
-        weights *= compute_sample_weight("balanced", codes, indices=bag)
-    return weights
 
 
 def _grows_again(tree: Any, X: Any, codes: NDArray[Any], weights: NDArray[Any]) -> bool:

@@ -9,14 +9,7 @@ from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
 from mvlib.diagnostics import LeakageError
-from mvlib.diagnostics.traces import (
-    TreeRows,
-    bags_match_leaves,
-    hard_rows_are_memorised,
-    positions,
-    rows_cover_leaves,
-    thresholds_are_midpoints,
-)
+from mvlib.diagnostics.traces import TreeRows, bears_traces, positions
 from mvlib.ensembles.bagged_vote import MajorityVoteClassifier
 from mvlib.ensembles.checked_parameters import unchecked_parameters
 from mvlib.ensembles.inputs import private_copy, tree_features
@@ -28,13 +21,7 @@ _METHODS = ("predict", "predict_proba")
 
 def check_unseen(voters: Any, X: Any, y: NDArray[Any]) -> None:
     """Refuse rows that bear the traces of any forest's training data."""
-    tests = (
-        bags_match_leaves,
-        rows_cover_leaves,
-        thresholds_are_midpoints,
-        hard_rows_are_memorised,
-    )
-    if any(test(forest) for forest in _forests(voters, X, y) for test in tests):
+    if any(map(bears_traces, _forests(voters, X, y))):
         raise LeakageError(
             "X and y must be rows that the voters never saw; got rows of a forest's or tree's "
             "training data, or copies of them. Pass a separate validation set, split off "

@@ -14,12 +14,7 @@ from mvlib.diagnostics import LeakageError
 from mvlib.ensembles.fitting import MAX_SEED, draw_holdout, fit_on_rows, seeded_clone
 from mvlib.ensembles.hard_vote import predict_labels
 from mvlib.ensembles.independence import check_independent
-from mvlib.ensembles.inputs import (
-    encode_labels,
-    validate_unlabelled,
-    validate_X,
-    validate_y,
-)
+from mvlib.ensembles.inputs import encode_labels, validate_unlabelled, validate_X
 from mvlib.ensembles.settings import check_fraction, check_learner, random_generator
 from mvlib.votes.labels import as_labels, check_comparable
 
@@ -126,8 +121,8 @@ def certify_model(
         )
     columns = Model()
     X = validate_X(columns, X, for_trees=False, reset=True)
-    y = validate_y(y, X.shape[0])
-    classes, codes = encode_labels(y)
+    classes, codes = encode_labels(y, X.shape[0])
+    y = classes[codes]
     unlabelled = validate_unlabelled(columns, X_unlabelled, X, for_trees=False)
     withheld = draw_holdout(holdout, len(y), generator)
     own_labels = predict_labels(model, X_unlabelled, "model.predict")

@@ -8,6 +8,7 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from mvlib.ensembles.checked_parameters import unchecked_parameters
+from mvlib.ensembles.inputs import label_codes, private_copy
 
 
 def is_tree(learner: Any) -> bool:
@@ -33,6 +34,14 @@ def blank_left_out(X: NDArray[Any], counts: NDArray[Any]) -> NDArray[Any]:
     Before scikit-learn 1.9, a tree with random splits is swayed by a NaN in a row of weight zero.
     """
     return np.where(counts[:, None] > 0, X, X.dtype.type(0))
+
+
+def voter_codes(voter: Any, X: Any, classes: NDArray[Any], *, for_trees: bool) -> NDArray[Any]:
+    """Return a voter's votes as positions in `classes`. With `for_trees`, X is as trees read it."""
+    if for_trees and is_tree(voter):
+        return tree_votes(voter, X, label_codes(voter.classes_, classes))
+    rows = X if leaves_input_unchanged(voter) else private_copy(X)
+    return label_codes(voter.predict(rows), classes)
 
 
 def tree_votes(tree: Any, X: Any, labels: NDArray[Any]) -> NDArray[Any]:
