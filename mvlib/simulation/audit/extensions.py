@@ -7,7 +7,6 @@ import math
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from mvlib.bounds import (
@@ -46,24 +45,17 @@ def raw_disagreement(trial: Trial, delta: float) -> Claim:
     return counts["twin_limit"] + counts["n_differ"] / counts["n_unlabelled"], trial.risk
 
 
-def _grouped(trial: Trial) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.intp]]:
-    """Return groups of two fresh rows, copied four times if neither errs, and else twice."""
+def by_groups(trial: Trial, delta: float, *, grouped: bool = True) -> Claim:
+    """Return the claim of the hold-out certificate, which ignores the groups unless `grouped`.
+
+    They are groups of two fresh rows, copied four times if neither errs, and else twice.
+    """
     errs = trial.fresh_votes != trial.fresh_labels
-    groups = np.arange(len(errs)) // 2
-    copies = np.where(np.bincount(groups, errs) > 0, 2, 4)[groups]
-    return errs.repeat(copies), np.zeros(copies.sum(), dtype=bool), groups.repeat(copies)
-
-
-def by_groups(trial: Trial, delta: float) -> Claim:
-    """Return the claim of the hold-out certificate for groups of unequal sizes."""
-    predictions, y, groups = _grouped(trial)
-    return holdout_certificate(predictions, y, delta=delta, groups=groups).value, trial.risk
-
-
-def groups_as_rows(trial: Trial, delta: float) -> Claim:
-    """Return the claim of a hold-out certificate that ignores the groups."""
-    predictions, y, _ = _grouped(trial)
-    return holdout_certificate(predictions, y, delta=delta).value, trial.risk
+    pairs = np.arange(len(errs)) // 2
+    copies = np.where(np.bincount(pairs, errs) > 0, 2, 4)[pairs]
+    rows = errs.repeat(copies), np.zeros(copies.sum(), dtype=bool)
+    groups = pairs.repeat(copies) if grouped else None
+    return holdout_certificate(*rows, delta=delta, groups=groups).value, trial.risk
 
 
 def by_classes(trial: Trial, delta: float) -> Claim:
@@ -76,11 +68,6 @@ def by_classes(trial: Trial, delta: float) -> Claim:
     # Counted from 1, or a small sample that lacks a class would seem to be given codes for labels.
     limits = class_certificates((y + errs) % N_CLASSES + 1, y + 1, delta)
     return min(limit.value for limit in limits.values()), trial.risk
-
-
-def classes_at_full_delta(trial: Trial, delta: float) -> Claim:
-    """Return the claim when each class gets all of delta."""
-    return by_classes(trial, min(N_CLASSES * delta, 0.999))  # the library divides it again
 
 
 def by_report(trial: Trial, delta: float, *, split: bool = True) -> Claim:

@@ -12,14 +12,9 @@ from mvlib.bounds import BOUNDS, Bound, Evidence, fold_vote_certificate, holdout
 from mvlib.bounds.margin import COMMITTEES, MARGIN, margin_formula
 from mvlib.inequalities import kl_budget, kl_upper
 from mvlib.simulation.audit import extensions
-from mvlib.simulation.audit.trial import (
-    Claim,
-    Trial,
-    by_bound,
-    by_folds,
-    by_folds_and_splits,
-    by_holdout,
-)
+from mvlib.simulation.audit.trial import N_FOLDS, Claim, Trial, by_bound, by_folds, by_holdout
+
+Method = Callable[[Trial, float], Claim | None]
 
 
 @dataclass(frozen=True)
@@ -32,7 +27,7 @@ class AuditedMethod:
 
     name: str
     kind: str
-    claim: Callable[[Trial, float], Claim | None]
+    claim: Method
     #: Whether it is left out of the trials in which each bound minimises itself.
     skips_own: bool = False
 
@@ -77,10 +72,9 @@ def _half_the_splits(trial: Trial, delta: float) -> Claim:
     return limits["member_limit"] + limits["split_limit"] / 6, trial.fold_risk
 
 
-def _undivided_delta(trial: Trial, delta: float) -> Claim:
-    errors, sizes = trial.fold_counts
-    level = min(len(sizes) * delta, 0.999)  # the library divides it again, and refuses 1
-    return fold_vote_certificate(errors, sizes, level).value, trial.fold_risk
+def _undivided(claim: Method, parts: int) -> Method:
+    """Give all of delta to each of the parts. The library divides it again, and refuses 1."""
+    return lambda trial, delta: claim(trial, min(parts * delta, 0.999))
 
 
 def _of_formula(name: str, kind: str, formula: Callable[[Evidence], float]) -> AuditedMethod:
@@ -95,7 +89,7 @@ _ONE_KL = replace(MARGIN, formula=partial(margin_formula, copies=np.ones(len(COM
 _OTHER_PROVEN = (
     AuditedMethod("hold-out", "proven", by_holdout),
     AuditedMethod("fold-vote", "proven", by_folds),
-    AuditedMethod("fold-vote-unlabelled", "proven", by_folds_and_splits),
+    AuditedMethod("fold-vote-unlabelled", "proven", partial(by_folds, unlabelled=True)),
     _of_extension("transfer", "proven", extensions.by_transfer),
     _of_extension("hold-out-groups", "proven", extensions.by_groups),
     _of_extension("hold-out-class", "proven", extensions.by_classes),
@@ -114,13 +108,19 @@ _FAULTY = (
     AuditedMethod("Fold vote with half the splits", "broken", _half_the_splits),
     _of_extension("Transfer from the twin alone", "broken", extensions.twin_alone),
     _of_extension("Transfer with the raw disagreement", "broken", extensions.raw_disagreement),
-    _of_extension("Groups as independent rows", "broken", extensions.groups_as_rows),
-    _of_extension("Classes with undivided delta", "broken", extensions.classes_at_full_delta),
+    _of_extension(
+        "Groups as independent rows", "broken", partial(extensions.by_groups, grouped=False)
+    ),
+    _of_extension(
+        "Classes with undivided delta",
+        "broken",
+        _undivided(extensions.by_classes, extensions.N_CLASSES),
+    ),
     _of_extension("Plan by a normal interval", "broken", partial(extensions.by_plan, exact=False)),
     _of_extension("Report without a split", "broken", partial(extensions.by_report, split=False)),
     _of_formula("TND with KL for 2 KL", "subtle", partial(_tandem, kl_copies=1)),
     _of_formula("FO without 2 sqrt(n)", "subtle", _no_root),
-    AuditedMethod("Fold vote with undivided delta", "subtle", _undivided_delta),
+    AuditedMethod("Fold vote with undivided delta", "subtle", _undivided(by_folds, N_FOLDS)),
 )
 
 

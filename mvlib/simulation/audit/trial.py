@@ -98,12 +98,7 @@ def by_holdout(trial: Trial, delta: float) -> Claim:
     return holdout_certificate(trial.fresh_votes, trial.fresh_labels, delta=delta).value, trial.risk
 
 
-def by_folds(trial: Trial, delta: float) -> Claim:
-    """Return the claim of the fold vote."""
-    return fold_vote_certificate(*trial.fold_counts, delta).value, trial.fold_risk
-
-
-def by_folds_and_splits(trial: Trial, delta: float) -> Claim:
-    """Return the claim of the fold vote, with the fresh rows as unlabelled ones."""
-    certificate = fold_vote_certificate(*trial.fold_counts, delta, *trial.split_counts)
-    return certificate.value, trial.fold_risk
+def by_folds(trial: Trial, delta: float, *, unlabelled: bool = False) -> Claim:
+    """Return the claim of the fold vote, if `unlabelled` with the fresh rows as unlabelled ones."""
+    splits = trial.split_counts if unlabelled else (0, 0)
+    return fold_vote_certificate(*trial.fold_counts, delta, *splits).value, trial.fold_risk
