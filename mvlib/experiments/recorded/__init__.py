@@ -36,7 +36,7 @@ def _read(path: Path, modified: int) -> list[Record]:
 
 def forest_files(name: str, folder: Path = FOLDER) -> RepeatFiles:
     """Return the files of the one repeat that is kept whole."""
-    return RepeatFiles.locate(folder / "forest" / name, SEED, DELTA, repeat=0)
+    return RepeatFiles(folder / "forest" / name, SEED, DELTA, repeat=0)
 
 
 def recorded_forest(name: str) -> TrainedRepeat:

@@ -2,14 +2,11 @@
 
 import math
 import sys
-import uuid
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from dataclasses import dataclass, field
 from time import sleep
-from typing import Any
 
 from distributed import Client, Future, Queue
 from filelock import FileLock
@@ -18,10 +15,11 @@ from tqdm import tqdm
 from mvlib._files import atomic_write_bytes
 from mvlib._options import option
 from mvlib.experiments.protocol.lookup import find_dataset, pack_dataset
+from mvlib.experiments.running.experiment import Experiment
 from mvlib.experiments.running.notebook import Execution
 from mvlib.experiments.running.plan import Job
 from mvlib.experiments.running.progress import Progress
-from mvlib.experiments.running.worker import RepeatBytes, make_task, read_repeat, run_task
+from mvlib.experiments.running.worker import Task, run_task
 
 _CONNECTION_TIMEOUT = 15
 
@@ -36,8 +34,8 @@ def connect(address: str) -> Client:
         raise OSError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
 
 
-def run_on_cluster(jobs: Sequence[Job], source: bytes, client: Client, progress: Progress) -> None:
-    """Run the notebook `source` for each job on the client's workers.
+def run_on_cluster(jobs: Sequence[Job], client: Client, progress: Progress) -> None:
+    """Run the notebook for each job on the client's workers.
 
     Workers share no files with the driver. Each task carries all that it needs, and sends every
     repeat back as it ends. Dask gives a dead worker's tasks to another.
@@ -48,7 +46,7 @@ def run_on_cluster(jobs: Sequence[Job], source: bytes, client: Client, progress:
     # Whole experiments make the best tasks, since repeats share a kernel's start and its caches.
     # They are cut up only as far as is needed to give every thread two tasks.
     n_parts = math.ceil(2 * max(n_threads, 2) / len(jobs))
-    run = _ClusterRun(client, source, progress, list(jobs))
+    run = _ClusterRun(jobs, client, progress)
     try:
         for job in jobs:
             run.start(job, n_parts)
@@ -62,17 +60,12 @@ def run_on_cluster(jobs: Sequence[Job], source: bytes, client: Client, progress:
             run.queue.close()
 
 
-@dataclass
 class _ClusterRun:
-    client: Client
-    source: bytes
-    progress: Progress
-    jobs: list[Job]
-    futures: dict["Future[Any]", tuple[Job, range]] = field(default_factory=dict)
-    data: dict[str, "Future[Any]"] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.queue = Queue(f"mvlib-{uuid.uuid4().hex}", client=self.client)
+    def __init__(self, jobs: Sequence[Job], client: Client, progress: Progress) -> None:
+        self.jobs, self.client, self.progress = jobs, client, progress
+        self.queue = Queue(client=client)
+        self.futures: dict[Future[Execution], tuple[Job, range]] = {}
+        self.data: dict[str, Future[bytes]] = {}
 
     def start(self, job: Job, n_parts: int) -> None:
         """Submit the job's pending repeats, in at most `n_parts` consecutive runs."""
@@ -89,46 +82,39 @@ class _ClusterRun:
         """Store the repeats that have arrived, and close the jobs whose tasks have ended."""
         if self.client.status != "running":
             raise OSError("Lost the Dask scheduler. The same command goes on from here.")
-        for index, repeat, content in self.queue.get(batch=True):
-            self._store(self.jobs[index], repeat, content)
-        for future in [future for future in self.futures if future.done()]:
-            if future in self.futures:
-                self._finish(future)
+        # Listed first, so that all which these tasks have posted is in the queue.
+        ended = [future for future in self.futures if future.done()]
+        for index, repeat, contents in self.queue.get(batch=True):
+            _store(self.jobs[index].experiment, repeat, contents)
         for job in {job for job, _ in self.futures.values()}:
             self.progress.poll(job)
+        for future in ended:
+            if future in self.futures:
+                self._finish(future)
 
     def _submit(self, job: Job, numbers: range) -> None:
-        experiment = job.experiment
-        stored = {repeat: read_repeat(experiment.files(repeat)) for repeat in numbers}
-        trains = any(job.pending[n].needs == "training" for n in numbers if n in job.pending)
-        task = make_task(experiment, numbers, self.source, stored)
+        trains = any(state.needs == "training" for state in job.pending.values())
+        task, index = Task(job.experiment, numbers), self.jobs.index(job)
         with warnings.catch_warnings():
             # Dask advises scattering large data, but scattered data die with their worker.
             warnings.filterwarnings("ignore", message="Sending large graph")
-            data = self._send_data(job) if trains else None
-            future = self.client.submit(
-                run_task, task, data, self.queue.name, self.jobs.index(job), pure=False
-            )
+            data = self._send_data(job.experiment.dataset) if trains else b""
+            future = self.client.submit(run_task, task, data, self.queue.name, index, pure=False)
         self.futures[future] = job, numbers
 
-    def _send_data(self, job: Job) -> "Future[Any]":
+    def _send_data(self, reference: str) -> "Future[bytes]":
         """Send a data set once, however many tasks read it."""
-        reference = job.experiment.dataset
         if reference not in self.data:
             packed = pack_dataset(find_dataset(reference))
             self.data[reference] = self.client.submit(bytes, packed, pure=False)
         return self.data[reference]
 
-    def _finish(self, future: "Future[Any]") -> None:
+    def _finish(self, future: "Future[Execution]") -> None:
         job, numbers = self.futures.pop(future)
         try:
-            execution, repeats = future.result()
+            execution = future.result()
         except (Exception, CancelledError) as error:  # whatever a worker raised, or its death
-            cause = " ".join(str(error).split())
-            execution, repeats = Execution(None, f"{type(error).__name__} on a worker: {cause}"), {}
-        for repeat, content in repeats.items():
-            self._store(job, repeat, content)
-        self.progress.poll(job)
+            execution = Execution(None, f"{type(error).__name__} on a worker: {error}")
         siblings = [other for other, (owner, _) in self.futures.items() if owner is job]
         unfinished = any(repeat in job.pending for repeat in numbers)
         if execution.error or unfinished or numbers == job.experiment.repeat_numbers:
@@ -140,15 +126,16 @@ class _ClusterRun:
             # The notebook that is kept must show every repeat, not those of one part.
             self._submit(job, job.experiment.repeat_numbers)
 
-    def _store(self, job: Job, repeat: int, content: RepeatBytes) -> None:
-        experiment, files = job.experiment, job.experiment.files(repeat)
-        with FileLock(files.lock):
-            files.remove_partial_files()
-            needs = experiment.state(repeat).needs
-            if needs == "nothing":
-                return
-            if needs == "training" or read_repeat(files)[:2] != tuple(content[:2]):
-                files.remove_records()
-            for path, data in zip(files.stored, content, strict=True):
-                if data is not None:
-                    atomic_write_bytes(path, data)
+
+def _store(experiment: Experiment, repeat: int, contents: Sequence[bytes]) -> None:
+    files = experiment.files(repeat)
+    with FileLock(files.lock):
+        files.remove_partial_files()
+        needs = experiment.state(repeat).needs
+        if needs == "nothing":
+            return
+        if needs == "training" or files.read()[:2] != list(contents[:2]):
+            files.remove_records()
+        for path, content in zip(files.stored, contents, strict=True):
+            if content:
+                atomic_write_bytes(path, content)

@@ -9,7 +9,6 @@ from mvlib._outputs import adopt_outputs, check_unedited, write_outputs
 from mvlib.experiments.protocol.training import ENSEMBLES
 from mvlib.experiments.running.experiment import Experiment
 from mvlib.experiments.running.local import run_locally
-from mvlib.experiments.running.notebook import experiment_notebook
 from mvlib.experiments.running.plan import Job, Plan
 from mvlib.experiments.running.progress import Progress
 from mvlib.experiments.running.repeats import delete_scores, mark_as_latest
@@ -40,24 +39,22 @@ def print_plan(plan: Plan) -> None:
     width = max((len(str(job.experiment)) for job in plan.jobs), default=0)
     for job in plan.jobs:
         print(f"{job.experiment!s:{width}}  {_describe_work(job)}")
-    minutes = sum(sum(job.seconds.values()) for job in plan.jobs) / 60
+    minutes = sum(job.milliseconds(repeat) for job in plan.jobs for repeat in job.pending) / 60_000
     print(f"{sum(len(job.pending) for job in plan.jobs)} repeats to run", end="")
     print(f", roughly {minutes:.1f} minutes of one core." if minutes else ".")
 
 
 def run_plan(plan: Plan, out: Path, n_kernels: int, scheduler: str | None) -> bool:
     """Run what is missing, and write the reports. Return whether any experiment is finished."""
-    source = experiment_notebook()
-    unfinished = [job for job in plan.jobs if job.needs_running]
-    if scheduler is not None and unfinished:
+    if scheduler is not None and any(job.pending for job in plan.jobs):
         from mvlib.experiments.running.cluster import connect, run_on_cluster
 
         # Connect first, so that a wrong address changes nothing.
-        with connect(scheduler) as client, closing(_start(plan)) as progress:
-            run_on_cluster(unfinished, source, client, progress)
+        with connect(scheduler) as client, closing(Progress(plan.jobs)) as progress:
+            run_on_cluster(_prepare(plan), client, progress)
     else:
-        with closing(_start(plan)) as progress:
-            run_locally(unfinished, source, n_kernels, progress)
+        with closing(Progress(plan.jobs)) as progress:
+            run_locally(_prepare(plan), n_kernels, progress)
     finished = [job.experiment for job in plan.jobs if not job.error]
     print(f"{len(finished)} of {len(plan.jobs)} experiments finished: {out / RESULTS}")
     if finished:
@@ -65,7 +62,8 @@ def run_plan(plan: Plan, out: Path, n_kernels: int, scheduler: str | None) -> bo
     return bool(finished)
 
 
-def _start(plan: Plan) -> Progress:
+def _prepare(plan: Plan) -> list[Job]:
+    """Clear what is out of date, and return the jobs that lack a repeat or their notebook."""
     for job in plan.jobs:
         mark_as_latest(job.experiment)
         if job.pending:
@@ -73,7 +71,7 @@ def _start(plan: Plan) -> Progress:
             job.experiment.notebook.unlink(missing_ok=True)
         if plan.rescore:
             delete_scores(job.experiment)
-    return Progress(plan.jobs)
+    return [job for job in plan.jobs if job.pending or not job.experiment.notebook.exists()]
 
 
 def _report_results(finished: list[Experiment], out: Path) -> None:
@@ -118,9 +116,9 @@ def print_problems(plan: Plan) -> None:
 def print_failures(plan: Plan) -> bool:
     """Print what could not run and what failed, and return whether anything failed."""
     for name, reason in plan.unavailable.items():
-        print(f"Not run: {name}: {reason}")
+        print(f"Not run: {name}:", *reason.split())
     failures = plan.failed | {str(job.experiment): job.error for job in plan.jobs if job.error}
     sys.stdout.flush()
     for name, reason in failures.items():
-        print(f"Failed: {name}: {reason}", file=sys.stderr)
+        print(f"Failed: {name}:", *reason.split(), file=sys.stderr)
     return bool(failures)

@@ -141,7 +141,7 @@ class Experiment:
 
     def files(self, repeat: int) -> RepeatFiles:
         """Return the files of `repeat`."""
-        return RepeatFiles.locate(self.folder, self.seed, self.delta, repeat)
+        return RepeatFiles(self.folder, self.seed, self.delta, repeat)
 
     def state(self, repeat: int) -> RepeatState:
         """Return what `repeat` still needs, without changing anything."""

@@ -4,9 +4,8 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import asdict
-from threading import Event
 
-from mvlib.experiments.running.notebook import Execution, run_papermill
+from mvlib.experiments.running.notebook import Execution, experiment_notebook, run_papermill
 from mvlib.experiments.running.plan import Job
 from mvlib.experiments.running.progress import Progress
 
@@ -14,44 +13,45 @@ from mvlib.experiments.running.progress import Progress
 _SECONDS_WORTH_SHARING = 5
 
 
-def run_locally(jobs: Sequence[Job], source: bytes, n_kernels: int, progress: Progress) -> None:
-    """Run the notebook `source` for each job, `n_kernels` at a time.
+def run_locally(jobs: Sequence[Job], n_kernels: int, progress: Progress) -> None:
+    """Run the notebook for each job, `n_kernels` at a time.
 
     When no job is left to start, an idle core runs a busy job's notebook a second time. The two
     kernels share out the repeats, and each ends with all the results.
     """
-    waiting = deque(jobs)
-    ended = {job: Event() for job in jobs}
+    waiting, unfinished = deque(jobs), set(jobs)
     running: dict[Future[Execution], Job] = {}
+
+    def run(job: Job) -> Execution:
+        parameters = asdict(job.experiment)
+        return run_papermill(experiment_notebook(), parameters, lambda: job not in unfinished)
+
     # The threads only wait for their kernels.
     with ThreadPoolExecutor(n_kernels) as pool:
         try:
-            while waiting or running:
+            while unfinished:
                 while len(running) < n_kernels:
-                    busy = [job for job in running.values() if not ended[job].is_set()]
+                    busy = [job for job in running.values() if job in unfinished]
                     job = waiting.popleft() if waiting else _largest_backlog(busy)
                     if job is None:
                         break
-                    parameters = asdict(job.experiment)
-                    running[pool.submit(run_papermill, source, parameters, ended[job].is_set)] = job
+                    running[pool.submit(run, job)] = job
                 done, _ = wait(running, timeout=0.25, return_when=FIRST_COMPLETED)
                 for future in done:
                     job = running.pop(future)
-                    if not ended[job].is_set():
-                        ended[job].set()
+                    if job in unfinished:
+                        unfinished.remove(job)
                         progress.close_job(job, future.result())
-                for job in set(running.values()):
-                    if not ended[job].is_set():
-                        progress.poll(job)
+                for job in unfinished.intersection(running.values()):
+                    progress.poll(job)
         finally:
-            for event in ended.values():
-                event.set()
+            unfinished.clear()  # which stops the kernels
 
 
 def _largest_backlog(busy: list[Job]) -> Job | None:
     """Return the job with the most work that none of its kernels has begun, if it is enough."""
     backlog = {
-        job: sum(job.seconds[repeat] for repeat in list(job.pending)[kernels:])
+        job: sum(map(job.milliseconds, list(job.pending)[kernels:])) / 1000
         for job, kernels in Counter(busy).items()
     }
     largest = max(backlog, key=backlog.__getitem__, default=None)

@@ -13,24 +13,25 @@ from mvlib.experiments.recorded import recorded_records
 from mvlib.experiments.running.experiment import Experiment, RepeatState
 from mvlib.experiments.running.profiles import Profile
 
-# For an experiment that was never recorded: the order of a forest's cost, and of one bound's.
+# The order of a forest's cost, for an experiment that was never recorded, and of one bound's.
 _SECONDS_PER_VALUE = 5e-6
 _SECONDS_PER_SCORE = 0.05
 
 
 @dataclass(eq=False)
 class Job:
-    """An experiment, its unfinished repeats, and a guess at the CPU seconds that each takes."""
+    """An experiment, its unfinished repeats, and guesses at the CPU time of one."""
 
     experiment: Experiment
     pending: dict[int, RepeatState]
-    seconds: dict[int, float]
+    training_seconds: float = 0
+    scoring_seconds: float = 0
     error: str = ""
 
-    @property
-    def needs_running(self) -> bool:
-        """Whether a repeat, or only the executed notebook, is missing."""
-        return bool(self.pending) or not self.experiment.notebook.exists()
+    def milliseconds(self, repeat: int) -> int:
+        """Return the cost of a pending repeat. Whole numbers add up to a total exactly."""
+        training = self.training_seconds if self.pending[repeat].needs == "training" else 0
+        return round(1000 * (training + self.scoring_seconds))
 
 
 @dataclass
@@ -64,7 +65,7 @@ def make_plan(
                 plan.unavailable[reference] = "it is not on this computer; a run would download it"
             else:
                 reasons = plan.unavailable if absent and not require_data else plan.failed
-                reasons[reference] = " ".join(str(error).split())
+                reasons[reference] = str(error)
     for experiment in experiments:
         if experiment.dataset in hashes:
             sha256, size = hashes[experiment.dataset]
@@ -101,22 +102,6 @@ def _job(experiment: Experiment, size: int, rescore: bool) -> Job:
         for repeat, state in states.items()
         if rescore or state.needs != "nothing"
     }
-    training, scoring = _cost(experiment, size) if pending else (0.0, 0.0)
-    seconds = {
-        repeat: scoring + (training if state.needs == "training" else 0)
-        for repeat, state in pending.items()
-    }
-    return Job(experiment, pending, seconds)
-
-
-def _cost(experiment: Experiment, size: int) -> tuple[float, float]:
-    """Estimate one repeat's seconds of training and scoring, from the records if there are any."""
-    records = list(recorded_records(f"{experiment.trainer.name}/{experiment.dataset_name}"))
-    scores = records[0]["scores"] if records else {}
-    scoring = sum(
-        scores.get(weighting.key, {}).get("seconds", _SECONDS_PER_SCORE)
-        for weighting in experiment.weightings
-    )
-    if not records:
-        return size * _SECONDS_PER_VALUE, scoring
-    return mean(record["training_seconds"] for record in records), scoring + _SECONDS_PER_SCORE
+    records = recorded_records(f"{experiment.trainer.name}/{experiment.dataset_name}")
+    training = [record["training_seconds"] for record in records] or [size * _SECONDS_PER_VALUE]
+    return Job(experiment, pending, mean(training), _SECONDS_PER_SCORE * len(experiment.weightings))

@@ -24,7 +24,7 @@ class Progress:
         self._done = self._total - sum(len(job.pending) for job in jobs)
         self._stamps: dict[tuple[Job, int], object] = {}
         self._bar = tqdm(
-            total=sum(self._cost(job, repeat) for job in jobs for repeat in job.pending) or 1,
+            total=sum(job.milliseconds(repeat) for job in jobs for repeat in job.pending) or 1,
             desc=self._count(),
             bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left",
             smoothing=0,
@@ -38,18 +38,21 @@ class Progress:
         self._bar.close()
 
     def poll(self, job: Job) -> None:
-        """Count the job's repeats whose records have appeared or changed, and are valid."""
+        """Count the job's repeats whose files have appeared or changed, and are valid."""
         for repeat in list(job.pending):
-            stamp = job.experiment.files(repeat).record_stamp()
-            if stamp != self._stamps.get((job, repeat)):
-                self._stamps[job, repeat] = stamp
-                self._count_if_finished(job, repeat)
+            stamp = job.experiment.files(repeat).stamp()
+            changed = stamp != self._stamps.get((job, repeat))
+            self._stamps[job, repeat] = stamp
+            if changed and job.experiment.state(repeat).needs == "nothing":
+                self._done += 1
+                self._bar.set_description_str(self._count(), refresh=False)
+                self._bar.update(job.milliseconds(repeat))
+                del job.pending[repeat]
         self._bar.update(0)  # keeps the clock running through a long repeat
 
     def close_job(self, job: Job, execution: Execution) -> None:
         """Keep the job's executed notebook, and give the job its error if it is not finished."""
-        for repeat in list(job.pending):
-            self._count_if_finished(job, repeat)
+        self.poll(job)
         cause, where, out = execution.error, "experiment.ipynb", Path(job.experiment.out)
         if not cause and job.pending:
             cause = (
@@ -67,19 +70,8 @@ class Progress:
             cause = cause or f"it could not be saved as {notebook}: {error}"
         if cause:
             job.error = f"{where}: {cause}"
-            self._bar.total -= sum(self._cost(job, repeat) for repeat in job.pending)
+            self._bar.total -= sum(job.milliseconds(repeat) for repeat in job.pending)
             tqdm.write(f"{job.experiment} failed; the others go on", file=sys.stderr)
-
-    def _count_if_finished(self, job: Job, repeat: int) -> None:
-        if job.experiment.state(repeat).needs == "nothing":
-            del job.pending[repeat]
-            self._done += 1
-            self._bar.set_description_str(self._count(), refresh=False)
-            self._bar.update(self._cost(job, repeat))
 
     def _count(self) -> str:
         return f"{self._done}/{self._total} repeats"
-
-    @staticmethod
-    def _cost(job: Job, repeat: int) -> int:
-        return round(1000 * job.seconds[repeat]) + 1  # whole numbers add up to the total exactly

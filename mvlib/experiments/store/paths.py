@@ -16,7 +16,7 @@ Seed and delta are part of the names, so that a run with others overwrites nothi
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 
 LATEST = "latest.json"
@@ -47,38 +47,29 @@ def record_paths(experiment_folder: Path, seed: int, delta: float) -> list[Path]
     return sorted((experiment_folder / f"seed-{seed}").glob(f"repeat-*.delta-{delta!r}.json"))
 
 
-@dataclass(frozen=True)
 class RepeatFiles:
-    """The files of one repeat."""
+    """The paths of one repeat's files, whether or not they exist."""
 
-    statistics: Path
-    predictions: Path
-    record: Path
-    lock: Path
-
-    @classmethod
-    def locate(cls, experiment_folder: Path, seed: int, delta: float, repeat: int) -> "RepeatFiles":
-        """Return the paths of a repeat's files, whether or not they exist."""
+    def __init__(self, experiment_folder: Path, seed: int, delta: float, repeat: int) -> None:
         folder, stem = experiment_folder / f"seed-{seed}", f"repeat-{repeat:02d}"
-        return cls(
-            statistics=folder / f"{stem}.statistics.npz",
-            predictions=folder / f"{stem}.predictions.npz",
-            record=folder / f"{stem}.delta-{delta!r}.json",
-            lock=folder / f".{stem}.lock",
-        )
+        self.statistics = folder / f"{stem}.statistics.npz"
+        self.predictions = folder / f"{stem}.predictions.npz"
+        self.record = folder / f"{stem}.delta-{delta!r}.json"
+        self.lock = folder / f".{stem}.lock"
+        #: The files in the order of writing: each vouches for those before it.
+        self.stored = self.statistics, self.predictions, self.record
 
-    @property
-    def stored(self) -> tuple[Path, Path, Path]:
-        """The files in the order of writing: each vouches for those before it."""
-        return self.statistics, self.predictions, self.record
+    def read(self) -> list[bytes]:
+        """Return the contents of `stored`, empty for a file that does not exist."""
+        return [path.read_bytes() if path.exists() else b"" for path in self.stored]
 
-    def record_stamp(self) -> tuple[int, int] | None:
-        """Return a value that changes whenever the record is written, or None if it is absent."""
-        try:
-            status = self.record.stat()
-        except FileNotFoundError:
-            return None
-        return status.st_ino, status.st_mtime_ns
+    def stamp(self) -> list[tuple[int, int]]:
+        """Return a value that changes whenever the repeat has been trained or scored."""
+        written = []
+        for path in (self.predictions, self.record):
+            with suppress(FileNotFoundError):
+                written.append(path.stat())
+        return [(status.st_ino, status.st_mtime_ns) for status in written]
 
     def remove_partial_files(self) -> None:
         """Clear what a killed writer left. Only the holder of the lock may call this."""

@@ -78,6 +78,16 @@ def test_repeats_come_home_as_they_end_and_kernels_stop_with_the_run(bench, caps
     assert [bench.experiment().state(repeat).needs for repeat in range(8)].count("nothing") == 1
 
 
+def test_training_outlives_a_failed_bound_and_is_not_done_again(bench):
+    address, _, _ = start_cluster(bench, 1)
+    file = bench.folder / "bound.py"
+    file.write_text("import mvlib\nb = mvlib.Bound('b', lambda e: 1 / 0)\n", encoding="utf-8")
+    assert main(bench.arguments("--bounds", f"{file}:b", "--scheduler", address, repeats=1)) == 1
+    assert bench.experiment().state(0).needs == "scoring"
+    assert main(bench.arguments("--scheduler", address, repeats=1)) == 0
+    assert len(bench.trainings()) == 1 and bench.numbers() == bench.unbroken(1)
+
+
 def test_an_address_with_no_scheduler_is_one_line(bench, capsys, monkeypatch):
     monkeypatch.setattr("mvlib.experiments.running.cluster._CONNECTION_TIMEOUT", 1)
     with socket.socket() as ours:  # bound but not listening, so nothing else can be there

@@ -207,6 +207,15 @@ def test_rescoring_replaces_scores_and_trains_nothing(bench):
 
 
 @pytest.mark.slow
+def test_going_back_to_a_finished_seed_makes_its_notebook_again(bench):
+    bench.run(repeats=1)
+    assert main(bench.arguments("--seed", "1", repeats=1)) == 0
+    assert main(bench.arguments(repeats=1)) == 0
+    notebook = nbformat.read(bench.experiment().notebook, as_version=4)
+    assert notebook.metadata.papermill.parameters["seed"] == 0 and len(bench.trainings()) == 2
+
+
+@pytest.mark.slow
 def test_the_numbers_do_not_depend_on_the_number_of_jobs(bench, monkeypatch):
     monkeypatch.setattr(local, "_SECONDS_WORTH_SHARING", 0)
     arguments = ["reproduce", "--no-book", "--datasets", "digits", "--ensembles", "heterogeneous"]
@@ -218,7 +227,7 @@ def test_the_numbers_do_not_depend_on_the_number_of_jobs(bench, monkeypatch):
 def test_an_idle_core_joins_the_job_with_most_work_not_begun():
     def job(n_repeats, seconds):
         pending = dict.fromkeys(range(n_repeats), RepeatState("training"))
-        return Job(None, pending, dict.fromkeys(pending, seconds))
+        return Job(None, pending, seconds)
 
     one_long, few, many = job(1, 500), job(3, 20), job(10, 5)
     assert local._largest_backlog([one_long, few, many]) is many

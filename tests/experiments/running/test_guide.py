@@ -87,7 +87,7 @@ def test_the_readers_ensemble_runs_on_the_readers_data(readers_folder):
 
 def test_every_command_of_the_guide_is_understood(readers_folder, monkeypatch):
     def without_data(experiments, **_):
-        return plan.Plan(False, [plan.Job(experiment, {}, {}) for experiment in experiments])
+        return plan.Plan(False, [plan.Job(experiment, {}) for experiment in experiments])
 
     monkeypatch.setattr(plan, "make_plan", without_data)
     monkeypatch.setattr(driver, "run_plan", lambda *_: True)
