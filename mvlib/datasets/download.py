@@ -1,10 +1,16 @@
-"""Fetching one file over HTTP."""
+"""Fetching one file over HTTP, and what a download must match."""
 
 import os
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mvlib.datasets.catalogue import DataFile
+
+_LISTING = Path(__file__).with_name("downloads.sha256").read_text(encoding="ascii")
+#: SHA-256 of the decompressed files, from a source or a mirror, where it is known for certain.
+#: Other files are checked only by rows, features and classes.
+CHECKSUMS = {path: digest for digest, path in re.findall(r"([0-9a-f]{64})  (\S+)", _LISTING)}
 
 
 def sources(file: DataFile) -> list[str]:

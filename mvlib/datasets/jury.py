@@ -5,13 +5,14 @@ from numpy.typing import NDArray
 
 from mvlib._files import PathLike
 from mvlib.datasets.catalogue import DataFile, Entry
-from mvlib.datasets.checksums import JURY_CHECKSUMS
+from mvlib.datasets.download import CHECKSUMS
 from mvlib.datasets.loading import load_files
 
 _SOURCE = (
     "https://raw.githubusercontent.com/WildEval/ZeroEval/"
     "8c1485edf12c6efb5f69135a562927c5ad484059/result_dirs/gsm/"
 )
+_PATHS = [path for path in CHECKSUMS if path.startswith("zeroeval-gsm/")]
 _N_QUESTIONS = 1319
 Texts = NDArray[np.str_]
 
@@ -28,7 +29,7 @@ def load_jury(*, folder: PathLike | None = None) -> tuple[dict[str, Texts], Text
     folder : path, optional
         A folder of data files. The default is the environment variable ``MVLIB_DATA``.
     """
-    names = {path: path.split("/")[1] for path in JURY_CHECKSUMS}
+    names = {path: path.split("/")[1] for path in _PATHS}
     files = tuple(DataFile(path, _N_QUESTIONS, (_SOURCE + name,)) for path, name in names.items())
     entry = Entry("The jury", _N_QUESTIONS, len(files), 0, "Lin, 2024", files, "replies")
     parts = dict(zip(names.values(), load_files(entry, folder), strict=True))

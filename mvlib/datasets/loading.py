@@ -23,9 +23,8 @@ from mvlib.datasets.cache import (
     unpack,
 )
 from mvlib.datasets.catalogue import CATALOGUE, DataFile, Entry
-from mvlib.datasets.checksums import CHECKSUMS
 from mvlib.datasets.dataset import Dataset
-from mvlib.datasets.download import fetch, sources
+from mvlib.datasets.download import CHECKSUMS, fetch, sources
 
 # A text file holds features and labels; an IDX file holds one or the other.
 _Arrays = dict[str, NDArray[Any]]

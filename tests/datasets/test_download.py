@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from mvlib.datasets import CATALOGUE, DatasetUnavailableError, is_available, load_dataset
-from mvlib.datasets.checksums import CHECKSUMS
+from mvlib.datasets.download import CHECKSUMS
 
 TOY = b"+1 1:0.5\n-1 2:2\n+1 1:3 2:4\n"
 PACKED = bz2.compress(TOY)

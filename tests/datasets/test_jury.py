@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mvlib.datasets import DatasetUnavailableError, jury, load_jury
-from mvlib.datasets.checksums import CHECKSUMS
+from mvlib.datasets.download import CHECKSUMS
 from mvlib.datasets.readers import read_replies
 from mvlib.experiments.supplements import load_supplement
 
@@ -28,7 +28,7 @@ def test_an_answer_is_the_first_number_of_the_last_field():
 def test_a_download_must_match_its_checksum(server, cache, monkeypatch):
     path, content = "zeroeval-gsm/model.json", replies(*['"answer": 7'] * 1319)
     monkeypatch.setattr(jury, "_SOURCE", f"{server.url}/")
-    monkeypatch.setattr(jury, "JURY_CHECKSUMS", [path])
+    monkeypatch.setattr(jury, "_PATHS", [path])
     monkeypatch.setitem(CHECKSUMS, path, hashlib.sha256(content).hexdigest())
     server.files["/model.json"] = content.replace(b"7", b"8")
     with pytest.raises(DatasetUnavailableError, match="SHA-256"):

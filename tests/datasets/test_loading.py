@@ -14,10 +14,11 @@ from mvlib.datasets import (
     Dataset,
     DatasetUnavailableError,
     is_available,
+    jury,
     load_dataset,
 )
 from mvlib.datasets.cache import find_file, unpack
-from mvlib.datasets.checksums import CHECKSUMS, JURY_CHECKSUMS
+from mvlib.datasets.download import CHECKSUMS
 
 SMALL = ("svmguide1", "mushroom", "splice", "pendigits", "letter", *EMBEDDED_DATASETS)
 
@@ -30,11 +31,12 @@ def write_splice(folder, ending="\n"):
 
 def test_the_catalogue_is_consistent():
     assert len(PAPER_DATASETS) == 17
+    assert (len(CHECKSUMS), len(jury._PATHS)) == (40, 25)
     for name in PAPER_DATASETS:
         entry = CATALOGUE[name]
         rows = sum(file.n_rows for file in entry.files if "labels" not in file.path)
         assert rows == entry.n_samples
-    assert set(CHECKSUMS) - set(JURY_CHECKSUMS) < {
+    assert set(CHECKSUMS) - set(jury._PATHS) < {
         file.path for entry in CATALOGUE.values() for file in entry.files
     }
     assert set(CHECKSUMS) > {file.path for file in CATALOGUE["fashion-mnist"].files}
