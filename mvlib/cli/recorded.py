@@ -8,10 +8,9 @@ import matplotlib.pyplot as plt
 from mvlib._files import atomic_write
 from mvlib._source_root import source_root
 from mvlib.cli import Parser, run_command
-from mvlib.experiments.recorded import recorded_records
 from mvlib.experiments.recorded.refresh import refresh
 from mvlib.experiments.report.scorecard import exact_cells, headline, scorecard
-from mvlib.experiments.store.results import results_frame
+from mvlib.experiments.store.results import load_results
 from mvlib.plots.study import reproduction_figure
 
 
@@ -28,7 +27,7 @@ def main(argv: list[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     print(*refresh(arguments.out), sep="\n")
-    card = scorecard(results_frame([], recorded_records()))
+    card = scorecard(load_results(recorded_only=True))
     path = source_root() / "book" / "figures" / "reproduction.png"
     with plt.style.context("default"), atomic_write(path) as file:
         figure = reproduction_figure(exact_cells(card))

@@ -49,7 +49,7 @@ def _run(arguments: argparse.Namespace) -> int:
         raise ValueError(execution.error)
     atomic_write_bytes(out / source.name, execution.notebook)
     if execution.error:
-        print(f"mvlib: error: {name} failed: {execution.error}", file=sys.stderr)
+        print(f"mvlib: error: {name} failed:", *execution.error.split(), file=sys.stderr)
         return 1
     print(f"Wrote {name}.jsonl and {name}.ipynb in {out}")
     return 0

@@ -7,9 +7,8 @@ import pandas as pd
 from scipy.stats import t as student
 
 from mvlib import inequalities
-from mvlib.experiments.recorded import recorded_records
 from mvlib.experiments.report.selection import paper_rows
-from mvlib.experiments.store.results import results_frame
+from mvlib.experiments.store.results import load_results
 from mvlib.inequalities.bennett import best_bernstein_gamma
 from mvlib.plots import label
 
@@ -70,7 +69,7 @@ def comparable(results: pd.DataFrame) -> pd.DataFrame:
     one seed and one delta. Otherwise the recorded study stands for it. Within a data set, only
     the repeats that every method has are kept, so that means are over the same splits.
     """
-    recorded = _on_paper_data(results_frame([], recorded_records()))
+    recorded = _on_paper_data(load_results(recorded_only=True))
     chosen = dict(iter(recorded.groupby("dataset")))
     for name, rows in _on_paper_data(results).groupby("dataset"):
         needed = set(chosen.get(name, rows)["weighting"])

@@ -69,10 +69,7 @@ class _ClusterRun:
 
     def start(self, job: Job, n_parts: int) -> None:
         """Submit the job's pending repeats, in at most `n_parts` consecutive runs."""
-        pending = sorted(job.pending)
-        if n_parts == 1 or len(pending) <= 1:
-            self._submit(job, job.experiment.repeat_numbers)
-            return
+        pending = sorted(job.pending) or job.experiment.repeat_numbers
         size = math.ceil(len(pending) / n_parts)
         for start in range(0, len(pending), size):
             part = pending[start : start + size]

@@ -42,7 +42,7 @@ def run_papermill(
         with Kernel(should_stop, cwd=cwd) as kernel:
             return _run_in_kernel(kernel, source, parameters)
     except (OSError, ValueError) as error:
-        return Execution(None, _one_line(error))
+        return Execution(None, str(error))
 
 
 def _run_in_kernel(kernel: Kernel, source: bytes, parameters: Mapping[str, object]) -> Execution:
@@ -64,11 +64,7 @@ def _run_in_kernel(kernel: Kernel, source: bytes, parameters: Mapping[str, objec
             shutdown_kernel="immediate",
         )
     except papermill.PapermillExecutionError as error:
-        cause = f"cell {error.exec_count} raised {error.ename}: {_one_line(error.evalue)}"
+        cause = f"cell {error.exec_count} raised {error.ename}: {error.evalue}"
     except RuntimeError as error:  # the kernel died, or never came up
-        cause = f"{_one_line(error)}: {kernel.exit_reason()}"
+        cause = f"{error}: {kernel.exit_reason()}"
     return Execution(output.read_bytes() if output.exists() else None, cause)
-
-
-def _one_line(message: object) -> str:
-    return " ".join(str(message).split())

@@ -4,6 +4,7 @@ import tempfile
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from distributed import Queue, get_client, get_worker
 
@@ -28,7 +29,7 @@ class Task:
             for path in experiment.files(repeat).stored
             if path.exists()
         }
-        self.parameters = asdict(experiment) | {
+        self.parameters: dict[str, Any] = asdict(experiment) | {
             "dataset": experiment.dataset_name,
             "ensemble": self._carry(experiment.ensemble),
             "bounds": [self._carry(bound) for bound in experiment.bounds],
