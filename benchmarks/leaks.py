@@ -18,8 +18,7 @@ from sklearn import datasets
 
 from mvlib import LeakageError
 from mvlib.datasets import PAPER_DATASETS, DatasetUnavailableError, load_dataset
-from mvlib.tables.examples import feature_matrix, read_examples
-from mvlib.tables.job import Source
+from mvlib.tables.examples import Source, feature_matrix, read_examples
 from mvlib.tables.leaks import check_features
 
 SIZES = (60, 300, 3000)
@@ -204,7 +203,7 @@ def write(table, path):
 def screen(table, path):
     """Return the message with which the table is refused, or an empty one."""
     examples = read_examples(write(table, path))
-    features, _, X = feature_matrix(examples, None)
+    features, _, X = feature_matrix(examples)
     try:
         check_features(examples, features, X)
     except LeakageError as error:

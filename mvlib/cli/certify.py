@@ -6,13 +6,15 @@ import os
 import pickle
 import sys
 import tempfile
+from dataclasses import fields
 from pathlib import Path
 
 from mvlib.bounds import BOUNDS
 from mvlib.cli.certify_report import as_dict, format_report
 from mvlib.cli.reading_options import FORMATS, add_reading_options, reading_options
 from mvlib.tables import limits
-from mvlib.tables.job import HOLDOUT_FRACTION, Method, Source
+from mvlib.tables.examples import Source
+from mvlib.tables.job import HOLDOUT_FRACTION, Method
 from mvlib.tables.model_file import write_model
 
 _ENSEMBLES = ("forest", "extra-trees", "heterogeneous", "fold-vote")
@@ -32,7 +34,7 @@ def register(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") 
     )
     parser.set_defaults(run=run)
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help=f"one example a row: {FORMATS}")
+    add("path", type=Path, metavar="FILE", help=f"one example a row: {FORMATS}")
     add("--target", required=True, metavar="COLUMN", help="the column of true labels")
     add("--json", action="store_true", help="print the result as JSON")
     add("--save", type=Path, metavar="MODEL", help="write the certified model, as a pickle")
@@ -100,6 +102,7 @@ def register(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") 
     add("--labels", choices=("merge", "exact"), help="are Yes and yes, or 1 and 01, one class?")
     add(
         "--missing-label",
+        dest="missing_labels",
         action="append",
         default=[],
         metavar="WORD",
@@ -110,9 +113,11 @@ def register(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") 
 
 def run(arguments: argparse.Namespace) -> int:
     """Certify one vote, save it if asked, and print the report."""
-    source, method = _source(arguments), _method(arguments)
+    options = vars(arguments) | reading_options(arguments)
+    source = Source(**{field.name: options[field.name] for field in fields(Source)})
+    method = _method(arguments)
     if arguments.save is not None:
-        _check_destination(arguments.save, source.path)
+        _check_destination(arguments.save)
 
     from mvlib.tables.certifying import certify_features, certify_predictions
     from mvlib.tables.report.from_file import report_predictions
@@ -137,24 +142,6 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _source(arguments: argparse.Namespace) -> Source:
-    for option, name in (("--target", arguments.target), ("--group", arguments.group)):
-        if name is not None and not name.strip():
-            raise ValueError(f"{option} must name a column, got an empty name.")
-    return Source(
-        arguments.file,
-        arguments.target,
-        ignore=arguments.ignore,
-        keep=arguments.keep,
-        labels=arguments.labels,
-        missing_labels=arguments.missing_label,
-        group=arguments.group,
-        assume_independent=arguments.assume_independent,
-        abstain=arguments.abstain,
-        **reading_options(arguments),
-    )
-
-
 def _method(arguments: argparse.Namespace) -> Method:
     """Check the options, and refuse any that would be ignored."""
     _check_ranges(arguments)
@@ -162,10 +149,8 @@ def _method(arguments: argparse.Namespace) -> Method:
     bound = arguments.bound if arguments.bound in BOUNDS else None
     ensemble = arguments.ensemble
     if arguments.bound == "fold-vote" or arguments.folds is not None:
-        if ensemble not in (None, "fold-vote"):
-            raise ValueError(
-                f"--folds and --bound fold-vote do not apply to --ensemble {ensemble}."
-            )
+        other = ensemble not in (None, "fold-vote")
+        _refuse({f"--ensemble {ensemble}": other}, "--folds or --bound fold-vote")
         ensemble = "fold-vote"
     # Given voters can be weighted, or scored out of bag, only by a bound.
     needs_bound = arguments.out_of_bag or arguments.predictions and arguments.weights == "optimize"
@@ -202,20 +187,12 @@ def _method(arguments: argparse.Namespace) -> Method:
             "--max-memory": arguments.max_memory,
         }
         _refuse(given, "--predictions, which trains nothing")
+    weighting = {f"--bound {bound}": bound, "--weights optimize": arguments.weights == "optimize"}
     if arguments.predictions and holdout:
-        given = {
-            "A fraction": fraction,
-            "--out-of-bag": arguments.out_of_bag,
-            f"--bound {bound}": bound,
-            "--weights optimize": arguments.weights == "optimize",
-        }
+        given = {"A fraction": fraction, "--out-of-bag": arguments.out_of_bag, **weighting}
         _refuse(given, "--predictions --holdout, which scores the equal-weight vote on every row")
     if ensemble == "fold-vote":
-        given = {
-            "--holdout": holdout,
-            f"--bound {bound}": bound,
-            "--weights optimize": arguments.weights == "optimize",
-        }
+        given = {"--holdout": holdout, **weighting}
         _refuse(given, "the fold vote, which has equal weights and a certificate of its own")
     if ensemble == "heterogeneous":
         _refuse({"--voters": arguments.voters}, "--ensemble heterogeneous, which has seven")
@@ -267,22 +244,15 @@ def _refuse(options: dict[str, object], setting: str) -> None:
             raise ValueError(f"{option} does not apply to {setting}.")
 
 
-def _check_destination(path: Path, source: Path) -> None:
+def _check_destination(path: Path) -> None:
     """Fail before training if the model cannot be written, or would replace a user's data."""
-    if path.is_dir():
-        raise ValueError(f"--save must name a file, and {path} is a folder.")
+    if path.exists() and not _is_replaceable(path):
+        raise ValueError(
+            f"--save would overwrite {path}, which is read-only or not a saved model. "
+            "Choose another name."
+        )
     if not path.parent.is_dir():
         raise ValueError(f"Cannot save to {path}: there is no folder {path.parent}.")
-    if path.exists():
-        if source.exists() and path.samefile(source):
-            raise ValueError(
-                f"--save would overwrite the input file {source}. Choose another name."
-            )
-        if not path.is_file() or not os.access(path, os.W_OK) or not _is_replaceable(path):
-            raise ValueError(
-                f"--save would overwrite {path}, which is read-only or not a saved model. "
-                "Choose another name."
-            )
     try:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
@@ -290,6 +260,8 @@ def _check_destination(path: Path, source: Path) -> None:
 
 
 def _is_replaceable(path: Path) -> bool:
+    if not path.is_file() or not os.access(path, os.W_OK):
+        return False
     with path.open("rb") as file:
         start = file.read(100)
     return not start or (start.startswith(pickle.PROTO) and b"mvlib.tables" in start)

@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     model = TableModel.load(arguments.model)
     options = reading_options(arguments)
     prediction = predict_rows(model, arguments.file, shares=arguments.shares, **options)
-    for message in prediction.warnings:
+    for message in prediction.table.notes:
         print("mvlib: warning:", message, file=sys.stderr)
     text = _as_frame(model, prediction).write_csv(quote_style="necessary", null_value='""').encode()
     if out is None:

@@ -14,10 +14,9 @@ def recommends_holdout(outcome: Outcome, method: Method) -> bool:
     """
     if method.holdout is not None:
         return False
-    if method.ensemble == "predictions":
-        error, n_rows = outcome.uniform_error, outcome.n_samples
-    else:
-        error, n_rows = outcome.oob_error, int(HOLDOUT_FRACTION * outcome.n_samples)
+    error, n_rows = outcome.uniform_error, len(outcome.examples.y)
+    if not method.predictions:
+        error, n_rows = outcome.oob_error, int(HOLDOUT_FRACTION * n_rows)
     if error is None or n_rows == 0:
         return False
     forecast = clopper_pearson_upper(round(error * n_rows), n_rows, method.delta / 2)
@@ -26,13 +25,13 @@ def recommends_holdout(outcome: Outcome, method: Method) -> bool:
 
 def advise(outcome: Outcome, method: Method) -> list[str]:
     """Return suggestions in plain words, ending with the price of following any of them."""
-    value, existing = outcome.model.certificate_.value, method.ensemble == "predictions"
+    value, baseline = outcome.model.certificate_.value, outcome.examples.baseline_error
     error = outcome.oob_error if outcome.holdout_error is None else outcome.holdout_error
     advice = []
     if recommends_holdout(outcome, method):
         how = (
             "It scores the equal-weight vote itself on every row."
-            if existing
+            if method.predictions
             else "It withholds a fifth of the rows and scores the vote itself on them."
         )
         instead = " in place of the fold vote" if method.ensemble == "fold-vote" else ""
@@ -40,12 +39,12 @@ def advise(outcome: Outcome, method: Method) -> list[str]:
             f"We recommend {option('holdout')}{instead}: expect a lower certificate on this "
             f"table. {how}"
         )
-    if value >= outcome.baseline_error:
-        if error is not None and error >= 0.9 * outcome.baseline_error:
+    if value >= baseline:
+        if error is not None and error >= 0.9 * baseline:
             advice.append(
                 "The vote does little or no better than always answering the commonest class. "
-                f"No bound can mend that: it needs better {'voters' if existing else 'features'} "
-                "or more rows."
+                "No bound can mend that: it needs better "
+                f"{'voters' if method.predictions else 'features'} or more rows."
             )
         else:
             advice.append(
@@ -53,20 +52,22 @@ def advise(outcome: Outcome, method: Method) -> list[str]:
                 "class. More rows tighten every bound."
             )
         if method.holdout is None and method.ensemble != "fold-vote":
-            if not existing:
+            if not method.predictions:
                 fold_vote = option("ensemble", "fold-vote")
                 advice.append(f"Try {fold_vote}: usually tighter, and all rows train it.")
             if method.bound != "fo":
                 advice.append(
                     f"Try {option('bound', 'fo')}: it needs fewer rows, but can worsen the vote."
                 )
-    if not method.per_class and (label := _neglected_class(outcome, method)) is not None:
-        errors, n = outcome.class_errors[label]
+    errors, sizes = outcome.class_errors, outcome.class_sizes
+    least = clopper_pearson_lower(errors, sizes, method.delta / len(sizes))
+    if not method.per_class and least.max() > value:
+        k = least.argmax()  # the class whose error is most surely above the certificate
         needed = ["per_class"] if method.holdout else ["holdout", "per_class"]
         advice.append(
-            f"The vote missed {errors / n:.0%} of the class {quote(label)}. The certificate is an "
-            "average over the classes, and does not cover that. "
-            f"{' '.join(map(option, needed))} limits each."
+            f"The vote missed {errors[k] / sizes[k]:.0%} of the class "
+            f"{quote(outcome.examples.classes[k])}. The certificate is an average over the "
+            f"classes, and does not cover that. {' '.join(map(option, needed))} limits each."
         )
     if advice:
         advice.append(
@@ -75,11 +76,3 @@ def advise(outcome: Outcome, method: Method) -> list[str]:
             "(of j settings or seeds, with delta divided by j)."
         )
     return advice
-
-
-def _neglected_class(outcome: Outcome, method: Method) -> str | None:
-    """Return the class whose error is most surely above the certificate, if there is one."""
-    labels = list(outcome.class_errors)
-    errors, sizes = zip(*outcome.class_errors.values(), strict=True)
-    least = clopper_pearson_lower(errors, sizes, method.delta / len(labels))
-    return labels[least.argmax()] if least.max() > outcome.model.certificate_.value else None

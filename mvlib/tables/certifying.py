@@ -4,27 +4,29 @@ import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from mvlib._checks import FloatArray
 from mvlib._options import option
-from mvlib.bounds import Certificate, certify, get_bound
+from mvlib.bounds import Certificate, certify, get_bound, holdout_certificate
+from mvlib.bounds.candidates import Rows
+from mvlib.bounds.classes import certify_classes
 from mvlib.ensembles.bagging import OutOfBag
 from mvlib.tables import limits
-from mvlib.tables.by_class import ScoredRows
-from mvlib.tables.examples import Examples, feature_matrix, read_examples
-from mvlib.tables.job import Method, Outcome, Source
+from mvlib.tables.examples import Examples, Source, feature_matrix, read_examples
+from mvlib.tables.job import Method, Outcome
 from mvlib.tables.leaks import check_features, check_predictions, vouched_for
 from mvlib.tables.memory import check_memory
 from mvlib.tables.model import TableModel, TrainedVote, typed_labels
 from mvlib.tables.predictions import EMPTY, Ballot, WeightedVote, check_voters, refuse_gaps
-from mvlib.tables.profiles import profile_column, profile_features
+from mvlib.tables.profiles import ColumnProfile, profile_column, profile_features
 from mvlib.tables.reading.dialect import Dialect
 from mvlib.tables.reading.numbers import mark_evidence
 from mvlib.tables.reading.wording import counted, listing
+from mvlib.tables.report.answers import AnswerVote
 from mvlib.tables.voters import make_vote
 from mvlib.votes import VoteStatistics
 
@@ -34,17 +36,15 @@ _FEWEST_ROWS = 4
 def certify_features(source: Source, method: Method) -> Outcome:
     """Train a vote on a table of features, and certify it."""
     examples = read_examples(source)
-    y = examples.labels.y
-    check_job(method, len(y), method.n_voters, examples.labels.classes)
+    y = examples.y
+    check_job(method, len(y), method.n_voters, examples.classes)
     fewest = max(_FEWEST_ROWS, method.n_folds if method.ensemble == "fold-vote" else 0)
     if len(y) < fewest:
         raise ValueError(
             f"The table has {counted(len(y), 'labelled row')}; training needs at least {fewest}, "
             "and a useful certificate some hundreds."
         )
-    if examples.groups is not None:
-        _check_groups(examples.groups, method)
-    features, marks, X = feature_matrix(examples, source.decimal)
+    features, marks, X = feature_matrix(examples)
     check_features(examples, features, X)
     check_memory(X, y, len(features.numeric), method)
     ensemble = make_vote(method, len(features.numeric))
@@ -62,38 +62,19 @@ def certify_features(source: Source, method: Method) -> Outcome:
                 f"Use {option('ensemble', 'forest')}."
             ) from error
     messages = dict.fromkeys(str(warning.message).strip().split("\n")[0] for warning in caught)
-    examples.notes.extend(f"While training: {message}" for message in list(messages)[:3])
-    used = set(features.names)
-    columns = [name for name in examples.columns if name in used]
-    classes, withheld = examples.labels.classes, method.holdout is not None
-    certificate, by_class = ensemble.certificate_, list[Certificate]()
+    examples.table.notes.extend(f"While training: {message}" for message in list(messages)[:3])
+    certificates = [ensemble.certificate_]
     if method.per_class:
         rows = ensemble.holdout_indices_
-        groups = None if examples.groups is None else examples.groups[rows]
-        scored = ScoredRows(y[rows], ensemble.predict(X[rows]) != y[rows], groups)
-        certificate, by_class = scored.certificates(classes, ensemble.weights_, method)
-    model = TableModel(
-        columns_=columns,
-        classes_=typed_labels(classes),
-        **_certificates(certificate, by_class, classes, examples),
-        _predictor=TrainedVote(features, ensemble),
-        _marks=marks,
-        _dialect=stored_dialect(source, examples, [examples.table.cells[name] for name in columns]),
-        _profiles=profile_features(examples.table, features, marks, ensemble),
-    )
-    return Outcome(
-        model,
-        examples.target,
-        examples.class_counts,
-        n_voters=len(ensemble.estimators_),
-        notes=examples.notes,
-        oob_error=None if math.isnan(ensemble.oob_error_) else float(ensemble.oob_error_),
-        class_errors=by_name(classes, ensemble.class_errors_, ensemble.class_sizes_),
-        baseline_error=baseline_error(y, examples.groups),
-        group=examples.group,
-        holdout_error=float(ensemble.holdout_error_) if withheld else None,
-        n_holdout=len(ensemble.holdout_indices_) if withheld else None,
-    )
+        errs = ensemble.predict(X[rows]) != y[rows]
+        certificates = _certify_withheld(examples, rows, errs, ensemble.weights_, method)
+    used = set(features.names)
+    examples = replace(examples, columns=[name for name in examples.columns if name in used])
+    vote = TrainedVote(features, ensemble)
+    profiles = profile_features(examples.table, features, marks, ensemble)
+    model = make_model(examples, vote, examples.classes, certificates, marks, profiles)
+    oob_error = None if math.isnan(ensemble.oob_error_) else float(ensemble.oob_error_)
+    return Outcome(examples, model, ensemble.class_errors_, ensemble.class_sizes_, oob_error)
 
 
 def certify_predictions(source: Source, method: Method, *, out_of_bag: bool) -> Outcome:
@@ -103,12 +84,11 @@ def certify_predictions(source: Source, method: Method, *, out_of_bag: bool) -> 
     rows certify the vote with equal weights, since weights fitted to them would void it.
     """
     examples = read_examples(source)
-    table, y = examples.table, examples.labels.y
-    check_job(method, len(y), len(examples.columns), examples.labels.classes)
+    table, y = examples.table, examples.y
     missing = [word.strip() for word in source.missing_labels]
-    ballot = Ballot(examples.columns, list(examples.labels.classes), source.labels, missing)
+    ballot = Ballot(examples.columns, list(examples.classes), source.labels, missing)
     votes = ballot.read(table, learn=True)
-    examples.notes.extend(check_voters(votes, ballot, examples.labels, examples.kept))
+    check_voters(votes, ballot, examples)
     if not out_of_bag:
         # Skipping such cells would score a voter only on the rows that it chose to answer.
         hint = (
@@ -121,70 +101,46 @@ def certify_predictions(source: Source, method: Method, *, out_of_bag: bool) -> 
     check_job(method, len(y), len(ballot.voters), ballot.labels)
     # On these rows at least half of the votes are wrong.
     check_predictions(examples, lambda: 2 * (y == votes.T).sum(0) <= (votes != EMPTY).sum(1))
-    equal = np.full(len(ballot.voters), 1 / len(ballot.voters))
-    classes, by_class = examples.labels.classes, list[Certificate]()
+    vote = equal = WeightedVote(ballot, np.full(len(ballot.voters), 1 / len(ballot.voters)))
+    oob_error = uniform_error = None
     if method.holdout is None:
         statistics = VoteStatistics.from_predictions(votes.clip(min=0), y, held_out=votes != EMPTY)
-        certificate = certify(statistics, method.bound, weights=method.weights, delta=method.delta)
-        weights = np.asarray(certificate.weights)
-        scored = _score(ballot, votes, y, weights)
+        certificates = [certify(statistics, method.bound, method.weights, method.delta)]
+        vote = WeightedVote(ballot, np.asarray(certificates[0].weights))
+        truth, errs = _score(vote, votes, y)
+        oob_error = float(errs.mean())
+        uniform_error = None if out_of_bag else float(np.mean(equal.winners(votes) != y))
     else:
-        weights, scored = equal, ScoredRows(y, ballot.winners(votes, equal) != y, examples.groups)
+        truth, errs = _score(vote, votes, y)
         # The certificate is that of one predictor, whose own rule breaks the ties.
-        certificate, by_class = scored.certificates(classes, np.ones(1), method)
-    model = TableModel(
-        columns_=ballot.voters,
-        classes_=typed_labels(ballot.labels),
-        **_certificates(certificate, by_class, ballot.labels, examples),
-        _predictor=WeightedVote(ballot, weights),
-        _marks=dict.fromkeys(ballot.voters, "."),
-        _dialect=stored_dialect(source, examples, [pl.Series(ballot.labels)]),
-        _profiles=dict.fromkeys(ballot.voters, profile_column(pl.Series(ballot.labels), ".")),
-    )
-    may_hold_out = not out_of_bag and method.holdout is None
-    return Outcome(
-        model,
-        examples.target,
-        examples.class_counts,
-        n_voters=len(ballot.voters),
-        notes=examples.notes,
-        oob_error=scored.error if method.holdout is None else None,
-        class_errors=by_name(classes, *scored.counts(len(classes))),
-        baseline_error=baseline_error(y, examples.groups),
-        group=examples.group,
-        holdout_error=None if method.holdout is None else certificate.parameters["holdout_loss"],
-        n_holdout=None if method.holdout is None else len(y),
-        uniform_error=_score(ballot, votes, y, equal).error if may_hold_out else None,
-    )
+        certificates = _certify_withheld(examples, np.arange(len(y)), errs, np.ones(1), method)
+    profiles = dict.fromkeys(ballot.voters, profile_column(pl.Series(ballot.labels), "."))
+    model = make_model(examples, vote, ballot.labels, certificates, {}, profiles)
+    return Outcome(examples, model, *by_class(examples, truth, errs), oob_error, uniform_error)
 
 
-def _certificates(
-    overall: Certificate, by_class: list[Certificate], labels: list[str], examples: Examples
-) -> dict[str, Any]:
-    """Return a model's certificates, each with what the user has vouched for."""
-    overall, *by_class = (replace(c, vouched=vouched_for(examples)) for c in (overall, *by_class))
-    named = dict(zip(typed_labels(labels).tolist(), by_class, strict=False))
-    return {"certificate_": overall, "class_certificates_": named}
-
-
-def baseline_error(y: NDArray[np.intp], groups: NDArray[np.intp] | None) -> float:
-    """Return the error of always answering the commonest class. All groups weigh the same."""
-    totals = np.bincount(y, None if groups is None else 1 / np.bincount(groups)[groups])
-    return float(1 - totals.max() / totals.sum())
-
-
-def stored_dialect(source: Source, examples: Examples, columns: list[pl.Series]) -> Dialect:
-    """Return how the file was read, by which a saved model reads new ones."""
-    table = examples.table
-    return Dialect(
+def make_model(
+    examples: Examples,
+    vote: TrainedVote | WeightedVote | AnswerVote,
+    labels: list[str],
+    certificates: list[Certificate],
+    marks: dict[str, str],
+    profiles: dict[str, ColumnProfile],
+) -> TableModel:
+    """Join a vote to the way its file was read, and to its overall and classes' certificates."""
+    source, table, classes = examples.source, examples.table, typed_labels(labels)
+    dialect = Dialect(
         encoding=source.encoding,
         header_line=source.header_line,
         delimiter=table.delimiter,
         decimal_given=source.decimal is not None,
-        decimal_shown=any(any(mark_evidence(cells)) for cells in columns),
+        decimal_shown=any(any(mark_evidence(table.cells[name])) for name in marks),
         names=tuple(table.names),
         target=examples.target,
     )
+    overall, *others = (replace(one, vouched=vouched_for(examples)) for one in certificates)
+    named = dict(zip(classes.tolist(), others, strict=False))
+    return TableModel(examples.columns, classes, overall, vote, marks, dialect, profiles, named)
 
 
 def check_job(method: Method, n_rows: int, n_voters: int, classes: Sequence[str]) -> None:
@@ -200,28 +156,28 @@ def check_job(method: Method, n_rows: int, n_voters: int, classes: Sequence[str]
         )
 
 
-def _check_groups(groups: NDArray[np.intp], method: Method) -> None:
-    n_groups = int(groups.max()) + 1
-    if max(1, round((method.holdout or 0) * n_groups)) >= n_groups:
-        raise ValueError(
-            f"{option('group')} finds {counted(n_groups, 'group')}, so "
-            f"{option('holdout', method.holdout)} leaves none to train on. A useful certificate "
-            "needs some dozens of withheld groups."
-        )
+def _certify_withheld(
+    examples: Examples, rows: Rows, errs: NDArray[np.bool_], weights: FloatArray, method: Method
+) -> list[Certificate]:
+    """Certify withheld rows overall and then, if asked, by class. The two then share delta."""
+    delta = method.delta / 2 if method.per_class else method.delta
+    groups = None if examples.groups is None else examples.groups[rows]
+    overall = holdout_certificate(errs, np.zeros_like(errs), delta=delta, groups=groups)
+    others = []
+    if method.per_class:
+        others = certify_classes(errs, examples.y[rows], examples.classes, groups, weights, delta)
+    return [replace(overall, weights=weights), *others]
 
 
-def _score(
-    ballot: Ballot, votes: NDArray[np.int16], y: NDArray[np.intp], weights: NDArray[np.float64]
-) -> ScoredRows:
-    """Score the vote among the voters that have a prediction for the row."""
+def _score(vote: WeightedVote, votes: NDArray[np.int16], y: Rows) -> tuple[Rows, NDArray[np.bool_]]:
+    """Let the voters that have a prediction for a row vote. Return its class, and if they err."""
     if votes.min() != EMPTY:
-        return ScoredRows(y, ballot.winners(votes, weights) != y)
-    out_of_bag = OutOfBag(votes.T, votes.T != EMPTY, y, np.array(ballot.labels))
-    return ScoredRows(*out_of_bag.scored(weights))
+        return y, vote.winners(votes) != y
+    out_of_bag = OutOfBag(votes.T, votes.T != EMPTY, y, np.array(vote.ballot.labels))
+    return out_of_bag.scored(vote.weights)
 
 
-def by_name(
-    classes: list[str], errors: NDArray[np.intp], sizes: NDArray[np.intp]
-) -> dict[str, tuple[int, int]]:
-    """Return each class's errors and rows."""
-    return dict(zip(classes, zip(errors.tolist(), sizes.tolist(), strict=True), strict=True))
+def by_class(examples: Examples, y: Rows, errs: NDArray[np.bool_]) -> tuple[Rows, Rows]:
+    """Return each class's number of errors among the scored rows `y`, and its number of rows."""
+    n_classes = len(examples.classes)
+    return np.bincount(y[errs], minlength=n_classes), np.bincount(y, minlength=n_classes)

@@ -9,7 +9,6 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 _ROWS_FOR_SCALE = 1_000
 _ONE_HOT_CATEGORIES = 20
-_SLOTS = 2**11
 
 
 class Cells:
@@ -18,7 +17,11 @@ class Cells:
     def __init__(self, X: NDArray[np.float64], n_numeric: int) -> None:
         self.numbers = np.asfortranarray(X[:, :n_numeric])
         self.gaps = np.isnan(self.numbers)
-        self.texts = {j: _factorise(X[:, j]) for j in range(n_numeric, X.shape[1])}
+        # Each column's sorted categories, with -1 for no text, and each cell's position among them.
+        self.texts = {
+            j: np.unique(np.fmax(X[:, j], -1), return_inverse=True)
+            for j in range(n_numeric, X.shape[1])
+        }
         self._selected: dict[bytes, tuple[NDArray[np.float64], NDArray[np.intp]]] = {}
 
     def select(self, columns: NDArray[np.intp]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
@@ -99,19 +102,6 @@ class CellEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             rank = np.where(hashes[found] == distinct, ranks[found], len(hashes))[None]
             width = min(len(hashes), _ONE_HOT_CATEGORIES)
             yield rank if self.for_trees else rank == np.arange(width)[:, None], positions
-
-
-def _factorise(hashes: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-    """Return the sorted categories, of which "no text" is one, and each cell's position."""
-    filled = np.where(np.isnan(hashes), -1.0, hashes)
-    # A hash's last bits are its slot in a table. Only cells that lose their slot are searched for.
-    slots, table = filled.astype(np.int64) & (_SLOTS - 1), filled[:1].repeat(_SLOTS)
-    table[slots] = filled
-    lost = np.flatnonzero(table[slots] != filled)
-    distinct = np.union1d(table, filled[lost])
-    positions = np.searchsorted(distinct, table)[slots]
-    positions[lost] = np.searchsorted(distinct, filled[lost])
-    return distinct, positions
 
 
 def _centres_and_scales(

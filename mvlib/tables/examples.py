@@ -1,13 +1,14 @@
 """The labelled rows of a user's file, and the columns that may be used."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mvlib.tables.features import Features, read_features
 from mvlib.tables.groups import read_group_column
-from mvlib.tables.job import Source
 from mvlib.tables.reading.dialect import Dialect
 from mvlib.tables.reading.files import parse_table
 from mvlib.tables.reading.formats import read_content
@@ -16,31 +17,57 @@ from mvlib.tables.reading.numbers import decimal_marks, mark_evidence
 from mvlib.tables.reading.table import Table
 from mvlib.tables.reading.wording import find_name
 from mvlib.tables.screening import choose_columns
-from mvlib.tables.target import Labels, read_target
+from mvlib.tables.target import read_target
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and how to read it. The fields are the command's options of the same names."""
+
+    path: Path
+    target: str
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    labels: str | None = None
+    missing_labels: Sequence[str] = ()
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header_line: int | None = None
+    group: str | None = None
+    assume_independent: bool = False
+    abstain: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Examples:
-    """A table's labelled rows.
+    """A table's labelled rows: `y` is each one's position among the `classes`.
 
-    `kept` are the columns that the user vouches for. `notes` say how the file was read.
+    `kept` are the columns that the user vouches for.
     `groups` numbers each row's group, if the column `group` names them.
     """
 
+    source: Source
     table: Table
     target: str
-    labels: Labels
+    classes: list[str]
+    y: NDArray[np.intp]
     columns: list[str]
     kept: set[str]
-    notes: list[str]
-    group: str | None = None
-    groups: NDArray[np.intp] | None = None
-    assume_independent: bool = False
+    group: str | None
+    groups: NDArray[np.intp] | None
 
     @property
     def class_counts(self) -> dict[str, int]:
         """The number of rows of each class."""
-        return dict(zip(self.labels.classes, np.bincount(self.labels.y).tolist(), strict=True))
+        return dict(zip(self.classes, np.bincount(self.y).tolist(), strict=True))
+
+    @property
+    def baseline_error(self) -> float:
+        """The error of always answering the commonest class. All groups weigh the same."""
+        weights = None if self.groups is None else 1 / np.bincount(self.groups)[self.groups]
+        totals = np.bincount(self.y, weights)
+        return float(1 - totals.max() / totals.sum())
 
 
 def read_examples(source: Source, open_answers: bool = False) -> Examples:
@@ -50,28 +77,20 @@ def read_examples(source: Source, open_answers: bool = False) -> Examples:
     target = find_name(source.target, table.names)
     table = drop_non_examples(table, target)
     group = None if source.group is None else find_name(source.group, table.names)
-    columns, kept, left_out = choose_columns(
-        table, target, ignore=source.ignore, keep=source.keep, group=group
+    columns, kept = choose_columns(table, target, source.ignore, source.keep, group)
+    table, classes, y = read_target(
+        table, target, source.labels, source.missing_labels, open_answers
     )
-    table, labels = read_target(
-        table.noting(left_out), target, source.labels, source.missing_labels, open_answers
-    )
-    groups, joined = (None, []) if group is None else read_group_column(table, group)
-    notes = [*table.notes, *joined]
-    return Examples(
-        table, target, labels, columns, kept, notes, group, groups, source.assume_independent
-    )
+    groups = None if group is None else read_group_column(table, group)
+    return Examples(source, table, target, classes, y, columns, kept, group, groups)
 
 
-def feature_matrix(
-    examples: Examples, decimal: str | None
-) -> tuple[Features, dict[str, str], NDArray[np.float64]]:
+def feature_matrix(examples: Examples) -> tuple[Features, dict[str, str], NDArray[np.float64]]:
     """Return the columns as features: their order, their decimal marks and the matrix."""
-    table, columns = examples.table, examples.columns
+    table, columns, decimal = examples.table, examples.columns, examples.source.decimal
     if decimal:
         marks = dict.fromkeys(columns, decimal)
     else:
         marks = decimal_marks(table, {c: mark_evidence(table.cells[c]) for c in columns}, {})
-    features, X, notes = read_features(table, marks)
-    examples.notes.extend(notes)
+    features, X = read_features(table, marks)
     return features, marks, X

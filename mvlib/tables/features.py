@@ -6,7 +6,7 @@ a cell becomes its number, or a hash of its text, or neither. Whatever must be l
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,9 +35,11 @@ class Features:
 
     def matrix(self, table: Table, marks: Mapping[str, str]) -> NDArray[np.float64]:
         """Return the rows of `table` as the voters take them, with NaN for what is absent."""
-        present = (name for name in self.names if name in table.cells)
-        parts = ((name, *read_column(table.cells[name], marks[name])) for name in present)
-        return self.assemble(parts, len(table))
+        X = np.full((len(table), len(self.numeric) + len(self.text)), np.nan, order="F")
+        for name, numbers, hashes in self.columns(X):
+            if name in table.cells:
+                numbers[:], hashes[:] = read_column(table.cells[name], marks[name])
+        return X
 
     @property
     def names(self) -> list[str]:
@@ -47,26 +49,12 @@ class Features:
     def columns(
         self, X: NDArray[np.float64]
     ) -> Iterator[tuple[str, NDArray[np.float64], NDArray[np.float64]]]:
-        """Yield each column's name, numbers and hashes: the inverse of `assemble`."""
+        """Yield each column's name, numbers and hashes, as views of `X` where it holds them."""
         numbers = dict(zip(self.numeric, X.T, strict=False))
         hashes = dict(zip(self.text, X.T[len(numbers) :], strict=True))
-        absent = np.full(len(X), np.nan)
         for name in self.names:
-            yield name, numbers.get(name, absent).copy(), hashes.get(name, absent).copy()
-
-    def assemble(
-        self, parts: Iterable[tuple[str, NDArray[np.float64], NDArray[np.float64]]], n_rows: int
-    ) -> NDArray[np.float64]:
-        """Put each column's numbers and hashes in their places."""
-        numeric = {name: j for j, name in enumerate(self.numeric)}
-        text = {name: len(numeric) + j for j, name in enumerate(self.text)}
-        X = np.full((n_rows, len(numeric) + len(text)), np.nan, order="F")
-        for name, numbers, hashes in parts:
-            if name in numeric:
-                X[:, numeric[name]] = numbers
-            if name in text:
-                X[:, text[name]] = hashes
-        return X
+            absent = np.full(len(X), np.nan)
+            yield name, numbers.get(name, absent), hashes.get(name, absent.copy())
 
 
 def read_column(cells: pl.Series, mark: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -88,11 +76,9 @@ def text_hash(word: str) -> float:
     return float(int.from_bytes(hashlib.blake2b(word.encode(), digest_size=6).digest()))
 
 
-def read_features(
-    table: Table, marks: Mapping[str, str]
-) -> tuple[Features, NDArray[np.float64], list[str]]:
-    """Read the columns named in `marks`, with notes on what a user might not expect."""
-    parts, numeric, text, notes = [], [], [], []
+def read_features(table: Table, marks: Mapping[str, str]) -> tuple[Features, NDArray[np.float64]]:
+    """Read the columns named in `marks`, and note what a user might not expect."""
+    numeric, text = {}, {}
     remarks: dict[str, list[str]] = {}
     n_missing = 0
     # In order of name, so that moving a column does not change what a seed gives.
@@ -102,26 +88,24 @@ def read_features(
         has_number, has_text = ~np.isnan(numbers), ~np.isnan(hashes)
         n_missing += int((~has_number & ~has_text).sum())
         if has_number.any():
-            numeric.append(name)
+            numeric[name] = numbers
         if has_text.any():
-            text.append(name)
-        parts.append((name, numbers, hashes if has_text.any() else hashes[:0].copy()))
+            text[name] = hashes
         remark = _remark(cells, numbers, hashes, table.lines)
         if remark:
             remarks.setdefault(remark, []).append(name)
     if not numeric and not text:
         raise ValueError(f"The feature columns ({listing(list(marks))}) are all empty.")
     for remark, names in list(remarks.items())[:10]:
-        notes.append(f"Column{'s' if len(names) > 1 else ''} {listing(names)}: {remark}")
+        table.notes.append(f"Column{'s' if len(names) > 1 else ''} {listing(names)}: {remark}")
     if len(remarks) > 10:
-        notes.append(f"{len(remarks) - 10:,} more columns have such remarks.")
+        table.notes.append(f"{len(remarks) - 10:,} more columns have such remarks.")
     if n_missing:
-        notes.append(
+        table.notes.append(
             f"Found {counted(n_missing, 'feature cell')} empty or marked as missing. Each voter "
             "fills such gaps from its own training rows."
         )
-    features = Features(numeric, text)
-    return features, features.assemble(parts, len(table)), notes
+    return Features(list(numeric), list(text)), np.array([*numeric.values(), *text.values()]).T
 
 
 def _remark(

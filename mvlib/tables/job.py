@@ -1,34 +1,17 @@
 """What a user asks of ``mvlib certify``, and what comes of it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mvlib.tables import limits
+from mvlib.tables.examples import Examples
 from mvlib.tables.model import TableModel
 from mvlib.tables.report.report import VoteReport
 
 HOLDOUT_FRACTION = 0.2
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file, and how to read it. The fields are the command's options of the same names."""
-
-    path: Path
-    target: str
-    ignore: Sequence[str] = ()
-    keep: Sequence[str] = ()
-    labels: str | None = None
-    missing_labels: Sequence[str] = ()
-    delimiter: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    header_line: int | None = None
-    group: str | None = None
-    assume_independent: bool = False
-    abstain: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -50,6 +33,11 @@ class Method:
     report: bool = False
 
     @property
+    def predictions(self) -> bool:
+        """Whether the voters exist already, each as a column of the table."""
+        return self.ensemble == "predictions"
+
+    @property
     def trees_per_fold(self) -> int:
         """The size of each forest in a fold vote."""
         return max(1, self.n_voters // self.n_folds)
@@ -59,25 +47,19 @@ class Method:
 class Outcome:
     """The certified model, and the facts that a report gives about it.
 
-    `class_errors` holds each class's errors and rows, among those that were scored: the withheld
-    rows if there are any. `group` is the column that named the groups.
+    `class_errors` and `class_sizes` count each class's errors and rows, among those that were
+    scored: the withheld rows if there are any.
     """
 
+    examples: Examples
     model: TableModel
-    target: str
-    class_counts: dict[str, int]
-    n_voters: int
-    notes: list[str]
-    oob_error: float | None
-    class_errors: dict[str, tuple[int, int]]
-    baseline_error: float
-    group: str | None = None
-    holdout_error: float | None = None
-    n_holdout: int | None = None
+    class_errors: NDArray[np.intp]
+    class_sizes: NDArray[np.intp]
+    oob_error: float | None = None
     uniform_error: float | None = None
     report: VoteReport | None = None
 
     @property
-    def n_samples(self) -> int:
-        """The number of rows that have a label."""
-        return sum(self.class_counts.values())
+    def holdout_error(self) -> float | None:
+        """The error on the withheld rows, if the certificate rests on such rows."""
+        return self.model.certificate_.parameters.get("holdout_loss")

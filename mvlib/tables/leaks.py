@@ -40,7 +40,7 @@ Findings = dict[Leak, list[str]]
 
 def vouched_for(examples: Examples) -> tuple[str, ...]:
     """Return what the user has vouched for, in the words of a certificate."""
-    claims = [INDEPENDENT_ROWS] if examples.assume_independent else []
+    claims = [INDEPENDENT_ROWS] if examples.source.assume_independent else []
     if examples.kept:
         claims.append(f"there is no leak in {', '.join(map(repr, sorted(examples.kept)))}")
     return tuple(claims)
@@ -49,7 +49,7 @@ def vouched_for(examples: Examples) -> tuple[str, ...]:
 def check_features(examples: Examples, features: Features, X: FloatArray) -> None:
     """Raise `LeakageError` if the rows or the features `X` would give too low a certificate."""
     rows = _independent_rows(examples)
-    X, y, n_numeric = X[rows], examples.labels.y[rows], len(features.numeric)
+    X, y, n_numeric = X[rows], examples.y[rows], len(features.numeric)
 
     @cache
     def trial_errors() -> NDArray[np.intp]:
@@ -60,13 +60,14 @@ def check_features(examples: Examples, features: Features, X: FloatArray) -> Non
 
     found, identifiers = _table_findings(examples, rows, trial_errors), []
     settled = examples.kept.union(*found.values())
-    for column in (Column(*cells) for cells in features.columns(X) if cells[0] not in settled):
+    columns = features.columns(np.asfortranarray(X))
+    for column in (Column(*cells) for cells in columns if cells[0] not in settled):
         finding = find_leak(column, y, len(examples.columns))
         if finding is Leak.GROUPED:
             identifiers.append(column)
         elif finding:
             found[finding].append(column.name)
-    if examples.assume_independent:
+    if examples.source.assume_independent:
         return _refuse(found)
     copies = None if found[Leak.GROUPED] else find_near_copies(X, y)
     if copies and len(identifiers) > 1:  # A join makes every column repeat.
@@ -121,7 +122,7 @@ def _independent_rows(examples: Examples) -> NDArray[np.intp] | slice:
         return one_row_each(examples.groups)
     for name in sorted(examples.kept):
         column = Column(name, *read_column(examples.table.cells[name], "."))
-        if column.group_size and find_leak(column, examples.labels.y, 1) is Leak.GROUPED:
+        if column.group_size and find_leak(column, examples.y, 1) is Leak.GROUPED:
             return one_row_each(column.ranks)
     return slice(None)
 
@@ -137,9 +138,9 @@ def _table_findings(
     If the columns are `voters`, a date in them is an answer, and says nothing of the row's time.
     """
     found: Findings = defaultdict(list, {Leak.COPY: list(_target_copies(examples))})
-    if examples.assume_independent:
+    if examples.source.assume_independent:
         return found
-    table, y, used = examples.table, examples.labels.y[rows], set(examples.columns)
+    table, y, used = examples.table, examples.y[rows], set(examples.columns)
     names = [name for name in table.names if name != examples.target and name not in examples.kept]
     some = np.random.default_rng(0).permutation(len(y))[:_SAMPLED_ROWS]
     sampled = np.arange(len(table))[rows][some]
@@ -159,15 +160,14 @@ def _table_findings(
 
 def _target_copies(examples: Examples) -> Iterator[str]:
     """Yield the columns that equal the target, but for gaps and a few odd cells."""
-    table, labels = examples.table, examples.labels
-    keys = list(map(label_key, labels.classes))
+    keys = list(map(label_key, examples.classes))
     classes = {key: k for k, key in enumerate(keys)}
-    truth = np.array([classes[key] for key in keys])[labels.y]
+    truth = np.array([classes[key] for key in keys])[examples.y]
     names = [name for name in examples.columns if name not in examples.kept]
     for name in names:
         # The first rows clear most columns at little cost.
-        for stop in (8, 200, len(table)):
-            distinct, positions = factorise(table.cells[name].head(stop))
+        for stop in (8, 200, len(truth)):
+            distinct, positions = factorise(examples.table.cells[name].head(stop))
             named = np.array([classes.get(label_key(cell), -1) for cell in distinct])[positions]
             empty = np.array([fold(cell) in MISSING_WORDS for cell in distinct])[positions]
             n_odd = np.count_nonzero((named < 0) & ~empty)

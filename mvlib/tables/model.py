@@ -53,12 +53,11 @@ class TrainedVote:
 
 
 class Prediction(NamedTuple):
-    """The new rows as they were read, their labels, the classes' shares if asked, and warnings."""
+    """The new rows with the warnings about them, their labels, and the classes' shares if asked."""
 
     table: Table
     labels: NDArray[Any]
     shares: NDArray[np.float64] | None
-    warnings: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +153,7 @@ class TableModel:
             decimal=_mark("decimal", decimal, DECIMAL_MARKS),
             header_line=header_line,
         )
-        for message in prediction.warnings:
+        for message in prediction.table.notes:
             warnings.warn(message, UserWarning, stacklevel=2)
         return prediction.labels
 
@@ -185,20 +184,21 @@ def predict_rows(
     else:
         table = frame_table(rows, columns, needed, stored)
     if isinstance(vote, AnswerVote):
-        return Prediction(table, *vote.predict(table, shares), list(table.notes))
+        return Prediction(table, *vote.predict(table, shares))
     respelled = {name: profiles[name].respell(name, table.cells[name]) for name in profiles}
     table = replace(table, cells=table.cells | respelled)
-    if decimal:
-        marks = dict.fromkeys(columns, decimal)
+    if isinstance(vote, WeightedVote):
+        votes = vote.votes(table)
     else:
-        marks = new_marks(table, model._marks, profiles, stored)
-    votes, classes = vote.votes(table, marks), np.arange(len(model.classes_))
-    return Prediction(
-        table,
-        model.classes_[vote.winners(votes) if len(table) else []],
-        vote_shares(votes, vote.weights, classes) if shares else None,
-        [*table.notes, *describe_unseen(table, marks, profiles)],
-    )
+        if decimal:
+            marks = dict.fromkeys(columns, decimal)
+        else:
+            marks = new_marks(table, model._marks, profiles, stored)
+        votes = vote.votes(table, marks)
+        table.notes.extend(describe_unseen(table, marks, profiles))
+    labels = model.classes_[vote.winners(votes) if len(table) else []]
+    classes = np.arange(len(model.classes_))
+    return Prediction(table, labels, vote_shares(votes, vote.weights, classes) if shares else None)
 
 
 def target_name(model: TableModel) -> str:

@@ -54,7 +54,7 @@ def read_new_file(
             f"Read line 1 as the columns' numbers. If it is a row, pass {option('header_line', 0)}."
         )
     found = (table.cells[table.names[position]] for position in find_names(needed, table.names))
-    return replace(table, cells=dict(zip(needed, found, strict=True)), notes=tuple(notes))
+    return replace(table, cells=dict(zip(needed, found, strict=True)), notes=notes)
 
 
 def _parse(content: Content, columns: list[str], needed: list[str], dialect: Dialect) -> Table:

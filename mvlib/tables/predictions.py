@@ -1,7 +1,7 @@
 """A table whose columns are existing voters' predictions."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from mvlib._options import option
 from mvlib.tables import limits
+from mvlib.tables.examples import Examples
 from mvlib.tables.reading.table import Table, factorise
 from mvlib.tables.reading.wording import counted, fold, listing, quote
-from mvlib.tables.target import Labels, describe_alike, label_key, label_order
+from mvlib.tables.target import describe_alike, label_key, label_order
 from mvlib.votes import majority_vote
 
 EMPTY = -1
@@ -36,7 +37,8 @@ class Ballot:
         A label that is not there yet is appended if `learn`, and refused otherwise.
         """
         votes = np.empty((len(table), len(self.voters)), dtype=np.int16, order="F")
-        known = dict.fromkeys(["", *self.missing], EMPTY)
+        known = {label: k for k, label in enumerate(self.labels)}
+        known |= dict.fromkeys(["", *self.missing], EMPTY)
         for j, name in enumerate(self.voters):
             distinct, positions = factorise(table.cells[name])
             for k, cell in enumerate(distinct):
@@ -46,19 +48,7 @@ class Ballot:
             votes[:, j] = np.array([known[cell] for cell in distinct], np.int16)[positions]
         return votes
 
-    def winners(self, votes: NDArray[np.int16], weights: NDArray[np.float64]) -> NDArray[np.intp]:
-        """Return the vote's label in each row.
-
-        Ties go by the labels' own order. Their positions would favour the labels that are true in
-        the held-out rows, and so tell the vote something about those rows.
-        """
-        order = np.array(sorted(range(len(self.labels)), key=lambda k: label_order(self.labels[k])))
-        ranks = np.argsort(order).astype(np.int16)
-        return np.asarray(order[majority_vote(ranks[votes], weights)], dtype=np.intp)
-
     def _position(self, cell: str, place: str, learn: bool) -> int:
-        if cell in self.labels:
-            return self.labels.index(cell)
         key = label_key(cell)
         alike = [k for k, label in enumerate(self.labels) if label_key(label) == key]
         if alike and self.mode != "exact":
@@ -87,13 +77,21 @@ class WeightedVote:
     ballot: Ballot
     weights: NDArray[np.float64]
 
-    def votes(self, table: Table, marks: Mapping[str, str]) -> NDArray[np.int16]:
+    def votes(self, table: Table) -> NDArray[np.int16]:
         votes = self.ballot.read(table)
         refuse_gaps(votes, table, self.ballot, "The certified vote needs every voter's label.")
         return votes
 
     def winners(self, votes: NDArray[np.int16]) -> NDArray[np.intp]:
-        return self.ballot.winners(votes, self.weights)
+        """Return the vote's label in each row.
+
+        Ties go by the labels' own order. Their positions would favour the labels that are true in
+        the held-out rows, and so tell the vote something about those rows.
+        """
+        labels = self.ballot.labels
+        order = np.array(sorted(range(len(labels)), key=lambda k: label_order(labels[k])))
+        ranks = np.argsort(order).astype(np.int16)
+        return np.asarray(order[majority_vote(ranks[votes], self.weights)], dtype=np.intp)
 
 
 def refuse_gaps(votes: NDArray[np.int16], table: Table, ballot: Ballot, hint: str) -> None:
@@ -106,30 +104,27 @@ def refuse_gaps(votes: NDArray[np.int16], table: Table, ballot: Ballot, hint: st
         )
 
 
-def check_voters(
-    votes: NDArray[np.int16], ballot: Ballot, labels: Labels, kept: set[str]
-) -> list[str]:
-    """Refuse a column that is not a voter, and return notes on votes to look at."""
-    n_classes, notes = len(labels.classes), []
+def check_voters(votes: NDArray[np.int16], ballot: Ballot, examples: Examples) -> None:
+    """Refuse a column that is not a voter, and note votes to look at."""
+    n_classes = len(examples.classes)
     for name, column in zip(ballot.voters, votes.T, strict=True):
         cast = column != EMPTY
         if not cast.any():
             raise ValueError(
                 f"Column {quote(name)} holds no predictions. Pass it to {option('ignore')}."
             )
-        if name not in kept and np.count_nonzero(column >= n_classes) > cast.sum() / 2:
+        if name not in examples.kept and np.count_nonzero(column >= n_classes) > cast.sum() / 2:
             raise ValueError(
                 f"Column {quote(name)} holds {quote(ballot.labels[column.max()])} and mostly other "
-                f"values that are not among the labels ({listing(labels.classes)}). Pass it to "
+                f"values that are not among the labels ({listing(examples.classes)}). Pass it to "
                 f"{option('ignore')}, to {option('group')} if it names groups of rows, or to "
                 f"{option('keep')} if it is a voter."
             )
     if len(ballot.labels) > n_classes:
-        notes.append(
+        examples.table.notes.append(
             f"Counted {counted(int((votes >= n_classes).sum()), 'vote')} for "
             f"{listing(ballot.labels[n_classes:])} as errors: no row has such a label."
         )
-    return notes
 
 
 def without_zeros(label: str) -> str:

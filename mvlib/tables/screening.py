@@ -23,9 +23,9 @@ _ROWS_TO_TELL = 25
 
 
 def choose_columns(
-    table: Table, target: str, *, ignore: Sequence[str], keep: Sequence[str], group: str | None
-) -> tuple[list[str], set[str], list[str]]:
-    """Return the columns to use, those among them that the user vouches for, and notes."""
+    table: Table, target: str, ignore: Sequence[str], keep: Sequence[str], group: str | None
+) -> tuple[list[str], set[str]]:
+    """Return the columns to use, and those among them that the user vouches for."""
     ignored, kept = _resolve(ignore, table.names), _resolve(keep, table.names)
     if target in ignored:
         raise ValueError(f"{option('ignore')} names the target column, {quote(target)}.")
@@ -43,18 +43,17 @@ def choose_columns(
         for name in names
         if name not in kept and (_IDENTIFIER.fullmatch(fold(name)) or _numbers_rows(table, name))
     ]
-    notes = []
     if identifiers:
-        notes.append(
+        table.notes.append(
             f"Left out {listing(identifiers)}: an identifier or row number says nothing about new "
             f"rows. To use such a column, pass it to {option('keep')}."
         )
     names = [name for name in names if name not in identifiers]
     if not names:
         raise ValueError(
-            " ".join([f"No column is left beside the target {quote(target)}.", *notes])
+            " ".join([f"No column is left beside the target {quote(target)}.", *table.notes])
         )
-    return names, kept, notes
+    return names, kept
 
 
 def _resolve(wanted: Sequence[str], names: list[str]) -> set[str]:

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,23 +16,15 @@ from mvlib.tables.reading.wording import counted, fold, listing, quote
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.0+)?")
 
 
-@dataclass(frozen=True)
-class Labels:
-    """The classes as the file spells them, and each labelled row's position among them."""
-
-    classes: list[str]
-    y: NDArray[np.intp]
-
-
 def read_target(
     table: Table, target: str, mode: str | None, missing: Sequence[str], open_answers: bool = False
-) -> tuple[Table, Labels]:
-    """Return the rows that have a label, and their labels.
+) -> tuple[Table, list[str], NDArray[np.intp]]:
+    """Return the labelled rows, the classes as the file spells them, and each row's class.
 
     `mode` settles labels that look alike: "exact" keeps them apart, "merge" joins them, and None
     refuses. `missing` lists the words that stand for no label. Open answers may all differ.
     """
-    (cells, positions), notes = factorise(table.cells[target]), []
+    (cells, positions), notes = factorise(table.cells[target]), table.notes
     absent = _absent_words(set(cells), mode, missing)
     labelled = np.array([cell not in absent for cell in cells])[positions]
     if not labelled.any():
@@ -64,8 +55,10 @@ def read_target(
             "A classifier needs two or more."
         )
     position = {label: k for k, label in enumerate(classes)}
-    labels = Labels(classes, np.array([position[spelling[c]] for c in cells], np.intp)[positions])
-    return table.noting(notes if open_answers else notes + _remarks(labels, table.lines)), labels
+    y = np.array([position[spelling[cell]] for cell in cells], np.intp)[positions]
+    if not open_answers:
+        notes.extend(_remarks(classes, y, table.lines))
+    return table, classes, y
 
 
 def label_key(label: str) -> str | float:
@@ -141,18 +134,16 @@ def _check_is_categorical(target: str, counts: Counter[str]) -> None:
         )
 
 
-def _remarks(labels: Labels, lines: NDArray[np.int64]) -> list[str]:
-    notes = []
-    words = [label for label in labels.classes if fold(label) in MISSING_WORDS]
+def _remarks(classes: list[str], y: NDArray[np.intp], lines: NDArray[np.int64]) -> Iterator[str]:
+    words = [label for label in classes if fold(label) in MISSING_WORDS]
     if words:
-        notes.append(
+        yield (
             f"Counted {listing(words)} among the classes. If a word means that the label is "
             f"missing, pass it to {option('missing_label')}."
         )
-    single = np.flatnonzero(np.bincount(labels.y) == 1)
+    single = np.flatnonzero(np.bincount(y) == 1)
     if single.size:
-        notes.append(
-            f"Only one row has the label {listing([labels.classes[k] for k in single])} (see line "
-            f"{lines[labels.y == single[0]][0]}). Is it a slip of the pen, or a totals row?"
+        yield (
+            f"Only one row has the label {listing([classes[k] for k in single])} (see line "
+            f"{lines[y == single[0]][0]}). Is it a slip of the pen, or a totals row?"
         )
-    return notes

@@ -148,6 +148,8 @@ def test_a_vacuous_certificate_says_what_to_try(certify, data):
         ("--folds 4", "odd"),
         ("--holdout 0", "--holdout must be"),
         ("--holdout 1", "--holdout must be"),
+        ("--target=", "no column ''"),
+        ("--group=", "no column ''"),
         ("--seed -1", "--seed must be"),
         ("--jobs 0", "--jobs must be"),
         ("--encoding klingon", "--encoding must name"),
@@ -160,7 +162,7 @@ def test_a_vacuous_certificate_says_what_to_try(certify, data):
         ("--predictions --held-out --holdout", "--ignore"),
         ("--ensemble fold-vote --bound fo", "--bound fo does not apply"),
         ("--ensemble fold-vote --holdout", "--holdout does not apply"),
-        ("--ensemble forest --folds 3", "do not apply"),
+        ("--ensemble forest --folds 3", "--ensemble forest does not apply"),
         ("--ensemble heterogeneous --voters 3", "has seven"),
     ],
 )
@@ -190,10 +192,10 @@ def test_a_bad_destination_fails_before_training_and_destroys_nothing(
     (tmp_path / "link.pkl").hardlink_to(data)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for path, message in [
-        (data, "overwrite the input"),
-        (tmp_path / "link.pkl", "overwrite the input"),
+        (data, "not a saved model"),
+        (tmp_path / "link.pkl", "not a saved model"),
         (votes, "not a saved model"),
-        (tmp_path, "is a folder"),
+        (tmp_path, "not a saved model"),
         (tmp_path / "absent" / "model.pkl", "no folder"),
     ]:
         assert message in certify(data, "--save", path)

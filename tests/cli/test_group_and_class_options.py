@@ -88,7 +88,7 @@ def test_a_row_without_a_group_is_refused_with_its_line(certify, save, visits, g
         ("--holdout --group label", "--group and --target both name"),
         ("--holdout --group patient --keep patient", "--group and --keep both name"),
         ("--holdout --group patiant", "The nearest name is 'patient'"),
-        ("--holdout --group clinic", "--group finds 1 group"),
+        ("--holdout --group clinic", "leave a group to train on; got 0.2 with n_groups=1"),
     ],
 )
 def test_what_cannot_honour_them_is_refused(certify, save, visits, options, message):

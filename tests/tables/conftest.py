@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mvlib.tables.examples import feature_matrix, read_examples
-from mvlib.tables.job import Source
+from mvlib.tables.examples import Source, feature_matrix, read_examples
 from mvlib.tables.leaks import check_features
 
 
@@ -26,7 +25,7 @@ def read(save):
 
     def run(content, target="label", *, check=False, **options):
         examples = read_examples(Source(save(content), target, **options))
-        features, _, X = feature_matrix(examples, options.get("decimal"))
+        features, _, X = feature_matrix(examples)
         if check:
             check_features(examples, features, X)
         return examples, X

@@ -5,8 +5,8 @@ import pytest
 
 from mvlib.tables import limits, model
 from mvlib.tables.certifying import certify_features
-from mvlib.tables.examples import read_examples
-from mvlib.tables.job import Method, Source
+from mvlib.tables.examples import Source, read_examples
+from mvlib.tables.job import Method
 
 NEW = [[1.5, "green"], [1.5, "red"], [8.5, "blue"]]
 EXPECTED = ["buy", "pass", "pass"]

@@ -23,7 +23,7 @@ def table(labels, times=4):
 )
 def test_labels_stay_as_written(read, labels, classes):
     examples, X = read(table(labels))
-    assert examples.labels.classes == classes
+    assert examples.classes == classes
     assert len(X) == 4 * len(labels)
 
 
@@ -43,12 +43,12 @@ def test_labels_that_look_alike_are_never_guessed_at(read, pair):
 def test_rows_without_a_label_are_counted_aloud(read, labels, options):
     examples, X = read(table(labels), **options)
     assert X.ravel().tolist() == [i % 7 for i in range(12) if i % 3 != 1]
-    assert "Left out 4 rows without a label" in examples.notes[0]
-    assert "line 3" in examples.notes[0]
+    assert "Left out 4 rows without a label" in examples.table.notes[0]
+    assert "line 3" in examples.table.notes[0]
 
 
 def test_doubtful_classes_are_pointed_out(read):
-    notes = " ".join(read([*table(["NA", "EU"]), [3, "UE"]])[0].notes)
+    notes = " ".join(read([*table(["NA", "EU"]), [3, "UE"]])[0].table.notes)
     assert "Counted 'NA' among the classes" in notes
     assert "Only one row has the label 'UE' (see line 10)" in notes
 
@@ -71,7 +71,7 @@ def test_targets_that_are_not_classes(read, rows, message):
 
 
 def test_many_small_classes_on_request(read):
-    assert len(read(table(range(100), 2), labels="exact")[0].labels.classes) == 100
+    assert len(read(table(range(100), 2), labels="exact")[0].classes) == 100
 
 
 def test_only_plain_integers_are_returned_as_integers():

@@ -7,7 +7,8 @@ import pytest
 
 from mvlib.cli import main
 from mvlib.tables import certifying
-from mvlib.tables.job import Method, Source
+from mvlib.tables.examples import Source
+from mvlib.tables.job import Method
 
 
 def random_labels(n_rows, n_classes):

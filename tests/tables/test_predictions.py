@@ -4,7 +4,8 @@ from scipy.stats import beta
 
 import mvlib
 from mvlib.tables.certifying import certify_predictions
-from mvlib.tables.job import Method, Source
+from mvlib.tables.examples import Source
+from mvlib.tables.job import Method
 
 GENERATOR = np.random.default_rng(0)
 Y = GENERATOR.integers(2, size=600)
@@ -56,7 +57,7 @@ def test_abstaining_is_an_error(run, word):
     outcome = run(np.where(HELD_OUT, VOTES.astype(str), word), out_of_bag=True)
     wrong = np.where(HELD_OUT, VOTES, 1 - Y[:, None])
     assert outcome.model.certificate_.value == library_value(wrong, "all")
-    assert f"'{word}' as errors" in outcome.notes[0]
+    assert f"'{word}' as errors" in outcome.examples.table.notes[0]
 
 
 def test_the_hold_out_scores_the_equal_vote_on_every_row(run):

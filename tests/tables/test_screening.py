@@ -20,7 +20,7 @@ def test_identifiers_are_left_out_aloud_unless_kept(read, by_class, name, values
     rows = with_column(by_class, name, values)
     examples, _ = read(rows)
     assert examples.columns == ["price", "colour"]
-    assert f"Left out '{name.strip()}'" in examples.notes[0]
+    assert f"Left out '{name.strip()}'" in examples.table.notes[0]
     assert len(read(rows, keep=[name])[0].columns) == 3
 
 
@@ -47,7 +47,7 @@ def test_a_recoded_target_is_refused(read, shop):
 
 def test_an_ordinary_table_draws_no_remark(read, shop):
     examples, _ = read(shop, check=True)
-    assert examples.notes == []
+    assert examples.table.notes == []
 
 
 def test_repeated_rows_are_kept_if_vouched_for(read, shop):

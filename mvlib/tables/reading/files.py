@@ -37,20 +37,21 @@ def parse_table(content: Content, wanted: Sequence[str], dialect: Dialect) -> Ta
         dialect = replace(dialect, encoding="utf-8", delimiter=",")
     data, notes = as_utf8(content.data, content.path, dialect.encoding)
     anchor = next((name for name in wanted if not name.startswith("unnamed ")), wanted[0])
-    layout = find_layout(data, anchor, dialect.delimiter, dialect.header_line)
-    first, delimiter, irregular = layout.first_row, layout.delimiter, IrregularLines()
+    delimiter, first, n_titles = find_layout(data, anchor, dialect.delimiter, dialect.header_line)
     if dialect.header_line is None and len(wanted) == 1:
         below = rows_of(data, delimiter, first.line, strict=False)
         check_is_header(first, list(islice(below, 1, _ROWS_COMPARED)), anchor)
-    header = _numbered(first) if dialect.header_line == 0 else first
+    numbered = Row(first.line, [str(n + 1) for n in range(len(first.cells))])
+    header = numbered if dialect.header_line == 0 else first
     find_names(wanted, column_names(header))  # An unknown name is refused before the rows are read.
     limits.check_size(max(data.count(b"\n"), data.count(b"\r")) - 1, len(header.cells))
-    if layout.n_title_rows:
+    if n_titles:
         notes.append(
-            f"Skipped {counted(layout.n_title_rows, 'line')} above the column names, which are "
+            f"Skipped {counted(n_titles, 'line')} above the column names, which are "
             f"on line {header.line}."
         )
 
+    irregular = IrregularLines()
     rows = islice(rows_of(data, delimiter, first.line, irregular=irregular), header is first, None)
     opening = list(islice(rows, _ROWS_COMPARED))
     if not opening:
@@ -73,18 +74,15 @@ def parse_table(content: Content, wanted: Sequence[str], dialect: Dialect) -> Ta
     }
     empty = irregular.empty_cells + (irregular.blank if len(cells) == 1 else [])
     between = tuple(sorted(line for line in empty if line < lines[-1]))
-    table = Table(cells, lines, delimiter, (*content.notes, *notes), between)
-    return table.noting(check_quotes(table, irregular))
+    table = Table(cells, lines, delimiter, [*content.notes, *notes], between)
+    check_quotes(table, irregular)
+    return table
 
 
 def _as_typed(cells: pl.Series) -> pl.Series:
     """Turn a sheet's numbers back into numbers, to which no decimal mark applies."""
     pairs = zip(cells.cast(pl.Float64, strict=False), cells, strict=True)
     return text_column([cell or None if number is None else number for number, cell in pairs])
-
-
-def _numbered(row: Row) -> Row:
-    return Row(row.line, [str(n + 1) for n in range(len(row.cells))])
 
 
 def _collect(rows: Iterator[Row], header: Row) -> tuple[list[pl.Series], NDArray[np.int64]]:

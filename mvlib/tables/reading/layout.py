@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from itertools import islice
 
 from mvlib._options import option
@@ -20,17 +19,13 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _ROWS_SEARCHED = 200
 
 
-@dataclass(frozen=True)
-class Layout:
-    """A table's delimiter and first row, and how many lines of title stand above it."""
+def find_layout(
+    data: bytes, anchor: str, delimiter: str | None, header_line: int | None
+) -> tuple[str, Row, int]:
+    """Return the table's delimiter and first row, and how many lines of title stand above it.
 
-    delimiter: str
-    first_row: Row
-    n_title_rows: int
-
-
-def find_layout(data: bytes, anchor: str, delimiter: str | None, header_line: int | None) -> Layout:
-    """Locate the table, helped by `anchor`, a name that its header should hold."""
+    `anchor` is a name that its header should hold.
+    """
     opening = list(islice(filter(str.strip, lines_of(data)), _ROWS_SEARCHED))
     if not opening:
         raise ValueError("The file is empty.")
@@ -51,7 +46,7 @@ def find_layout(data: bytes, anchor: str, delimiter: str | None, header_line: in
     )
     if is_named or (header_line == 0 and delimiter and not samples):
         # One column, whose commas can only be inside numbers.
-        return Layout("\t", next(rows_of(data, "\t")), n_title_rows=0)
+        return "\t", next(rows_of(data, "\t")), 0
     searched = 1 if header_line is not None else _ROWS_SEARCHED
     # Without a header the anchor is a column's number, and not a cell.
     headers = {d: _anchored_header(rows, anchor, searched) for d, rows in samples.items()}
@@ -74,7 +69,7 @@ def find_layout(data: bytes, anchor: str, delimiter: str | None, header_line: in
     else:
         delimiter = max(samples, key=lambda d: _usual_width(samples[d])[1])
         position = 0 if header_line is not None else _first_full_row(samples[delimiter])
-    return Layout(delimiter, samples[delimiter][position], n_title_rows=position)
+    return delimiter, samples[delimiter][position], position
 
 
 def _n_cells(line: str, delimiter: str) -> int:

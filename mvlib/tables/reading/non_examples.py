@@ -16,7 +16,7 @@ _ROWS_COMPARED = 50
 
 def drop_non_examples(table: Table, anchor: str) -> Table:
     """Remove such rows, each with a note. A row is never removed for repeating another."""
-    notes = []
+    notes = table.notes
     keep = np.ones(len(table), dtype=bool)
     headers = _repeated_headers(table, anchor)
     if headers:
@@ -37,7 +37,7 @@ def drop_non_examples(table: Table, anchor: str) -> Table:
             notes.append(f"Skipped line {table.lines[row]}, a total or footnote: {quote(text)}.")
     if not keep.any():
         raise ValueError("There are no rows below the column names.")
-    return table.rows(keep).noting(notes)
+    return table.rows(keep)
 
 
 def _repeated_headers(table: Table, anchor: str) -> list[int]:

@@ -107,16 +107,15 @@ def rows_of(
         line += len(taken)
 
 
-def check_quotes(table: Table, irregular: IrregularLines) -> list[str]:
-    """Refuse a quoted cell that has swallowed rows, and return notes on any that may have."""
-    notes = []
+def check_quotes(table: Table, irregular: IrregularLines) -> None:
+    """Refuse a quoted cell that has swallowed rows, and note any that may have."""
     if irregular.stray_quotes:
-        notes.append(
+        table.notes.append(
             f"Read a quotation mark as text in {counted(len(irregular.stray_quotes), 'line')} "
             f"(first on line {irregular.stray_quotes[0]}), since it does not enclose a cell."
         )
     if not irregular.spanning:
-        return notes
+        return
     width, delimiter, joined = len(table.names), str(table.delimiter), []
     values = [set(table.column(name)) - {""} for name in table.names]
     for row in np.flatnonzero(np.isin(table.lines, irregular.spanning)):
@@ -141,11 +140,10 @@ def check_quotes(table: Table, irregular: IrregularLines) -> list[str]:
             )
         joined.append(f"{first} to {first + len(texts) - 1}")
     if joined:
-        notes.append(
+        table.notes.append(
             f"Read lines {joined[0]} as one row, since quotation marks join them "
             f"({counted(len(joined), 'such row')} in all)."
         )
-    return notes
 
 
 def _split_alone(text: str, delimiter: str) -> list[str]:

@@ -1,7 +1,6 @@
 """A table as text: every cell as it was written, and the line that it came from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,14 +15,14 @@ FEW_CELLS = 1000
 class Table:
     """Named columns of cells, with each row's line in the file. An empty cell is "".
 
-    A column that a data frame held as numbers stays so. `notes` say what was skipped or guessed on
-    the way from the file, and `empty_lines` are the rows between the others that had no content.
+    A column that a data frame held as numbers stays so. Each step that skips or guesses something
+    adds to `notes`. `empty_lines` are the rows between the others that had no content.
     """
 
     cells: dict[str, pl.Series]
     lines: NDArray[np.int64]
     delimiter: str | None = None
-    notes: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)
     empty_lines: tuple[int, ...] = ()
 
     def __len__(self) -> int:
@@ -41,10 +40,6 @@ class Table:
     def row(self, position: int | np.integer) -> list[str]:
         """Return the cells of one row, as text."""
         return [as_strings(cells.slice(int(position), 1))[0] for cells in self.cells.values()]
-
-    def noting(self, notes: Iterable[str]) -> "Table":
-        """Return the table with further notes."""
-        return replace(self, notes=(*self.notes, *notes))
 
     def rows(self, keep: NDArray[np.bool_]) -> "Table":
         """Return the rows that `keep` selects."""

@@ -9,12 +9,11 @@ import numpy as np
 from mvlib._options import option
 from mvlib.bounds.candidates import certify_candidates, split_rows
 from mvlib.diagnostics.columns import is_named_id
-from mvlib.tables.by_class import ScoredRows
-from mvlib.tables.certifying import baseline_error, by_name, check_job, stored_dialect
-from mvlib.tables.examples import read_examples
-from mvlib.tables.job import Method, Outcome, Source
+from mvlib.tables.certifying import by_class, check_job, make_model
+from mvlib.tables.examples import Source, read_examples
+from mvlib.tables.job import Method, Outcome
 from mvlib.tables.leaks import check_predictions, vouched_for
-from mvlib.tables.model import TableModel, typed_labels
+from mvlib.tables.model import typed_labels
 from mvlib.tables.reading.wording import listing
 from mvlib.tables.report.answers import AnswerReader, AnswerVote, check_answers
 from mvlib.tables.report.report import VoteReport
@@ -26,7 +25,7 @@ _POINT_OR_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 def report_predictions(source: Source, method: Method) -> Outcome:
     """Report on the voters, each a column of answers, and keep the vote with the lowest limit."""
     examples = read_examples(source, open_answers=True)
-    classes, y, groups = examples.labels.classes, examples.labels.y, examples.groups
+    classes, y, groups = examples.classes, examples.y, examples.groups
     check_job(method, len(y), len(examples.columns), classes)
     words = [word.strip() for word in (*source.abstain, *source.missing_labels)]
     reader = AnswerReader(classes, words, source.labels == "exact", source.decimal)
@@ -46,15 +45,14 @@ def report_predictions(source: Source, method: Method) -> Outcome:
     if len(first) < _ROWS_TO_TELL or not is_voter.any():
         is_voter[:] = True
     is_voter |= np.isin(columns, list(examples.kept))
-    voters, codes = (
-        list(compress(columns, is_voter)),
-        codes if is_voter.all() else codes[:, is_voter],
-    )
+    voters = list(compress(columns, is_voter))
+    codes = codes if is_voter.all() else codes[:, is_voter]
     if others := [name for name in examples.columns if name not in voters]:
-        examples.notes.append(
+        examples.table.notes.append(
             f"Left out {listing(others)}: an identifier, or a column that was never right, is no "
             f"voter. To use one, pass it to {option('keep')}."
         )
+    examples.table.notes.extend(merged)
     examples = replace(examples, columns=voters)
     check_predictions(examples, lambda: 2 * (codes == y[:, None]).sum(axis=1) <= len(voters))
 
@@ -65,25 +63,6 @@ def report_predictions(source: Source, method: Method) -> Outcome:
     answers = AnswerVote(voters, reader, typed_labels(classes), candidates["uniform"].vote)
     report = VoteReport(answers, candidates, codes, y, None if groups is None else groups[second])
     chosen = candidates[report.choice]
-    model = TableModel(
-        voters,
-        answers.labels,
-        report.certificate,
-        _predictor=replace(answers, vote=chosen.vote),
-        _marks={},
-        _dialect=stored_dialect(source, examples, []),
-    )
-    return Outcome(
-        model,
-        examples.target,
-        examples.class_counts,
-        n_voters=len(voters),
-        notes=examples.notes + merged,
-        oob_error=None,
-        class_errors=by_name(classes, *ScoredRows(y[second], chosen.errs).counts(len(classes))),
-        baseline_error=baseline_error(y, groups),
-        group=examples.group,
-        holdout_error=report.certificate.parameters["holdout_loss"],
-        n_holdout=len(second),
-        report=report,
-    )
+    vote = replace(answers, vote=chosen.vote)
+    model = make_model(examples, vote, classes, [chosen.certificate], {}, {})
+    return Outcome(examples, model, *by_class(examples, y[second], chosen.errs), report=report)

@@ -73,8 +73,8 @@ SAVED_AS = {
 @pytest.mark.parametrize("how", SAVED_AS)
 def test_a_file_as_people_save_it_reads_like_the_clean_one(read, how):
     examples, X = read(SAVED_AS[how])
-    assert examples.labels.classes == ["café", "tea"]
-    assert examples.labels.y.tolist() == [0, 1, 0, 1, 1, 0]
+    assert examples.classes == ["café", "tea"]
+    assert examples.y.tolist() == [0, 1, 0, 1, 1, 0]
     np.testing.assert_array_equal(X[:, :2], NUMBERS)
     np.testing.assert_array_equal(X, read(CLEAN)[1])
 
@@ -92,7 +92,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, how):
     ],
 )
 def test_what_is_skipped_or_guessed_is_said(read, how, said):
-    assert any(said in note for note in read(SAVED_AS[how])[0].notes)
+    assert any(said in note for note in read(SAVED_AS[how])[0].table.notes)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_a_file_that_cannot_be_read_for_certain_is_refused(read, content, messag
 
 def test_a_file_that_mixes_two_encodings_is_read_as_one_and_says_so(read):
     examples, _ = read(CLEAN[:50].encode() + CLEAN[50:].encode("cp1252"))
-    assert "read as Windows-1252" in examples.notes[0]
+    assert "read as Windows-1252" in examples.table.notes[0]
 
 
 def test_a_label_given_as_the_target_is_not_taken_for_a_header(read):
@@ -159,7 +159,7 @@ def test_options_settle_what_is_ambiguous(read):
     assert read(table, decimal=".")[1].ravel().tolist() == [987, 2.5]
     np.testing.assert_array_equal(read(BODY, "4", header_line=0)[1][:, :2], NUMBERS)
     russian = "x,класс\n1,да\n2,нет\n".encode("cp1251")
-    assert read(russian, "Класс", encoding="cp1251")[0].labels.classes == ["да", "нет"]
+    assert read(russian, "Класс", encoding="cp1251")[0].classes == ["да", "нет"]
     assert len(read(CLEAN.encode("utf-16-be"), encoding="utf-16-be")[1]) == 6
     assert len(read("a,label,b,c\n" + CLEAN, header_line=2)[1]) == 6
 
@@ -201,7 +201,7 @@ def test_a_stray_quotation_mark_between_tabs_loses_no_row(read, titles):
     examples, _ = read(films(**titles))
     assert len(examples.table) == 40
     assert examples.table.column("title")[3] == titles["row3"]
-    assert "quotation mark as text" in examples.notes[0]
+    assert "quotation mark as text" in examples.table.notes[0]
 
 
 def test_two_stray_quotation_marks_between_commas_are_refused_with_their_lines(read):
@@ -226,4 +226,4 @@ def test_the_row_names_that_r_writes_are_left_out(read, delimiter):
 @pytest.mark.parametrize("gap", [" ", "    "])
 def test_spaces_may_separate_the_cells(read, gap):
     examples, X = read("x z label\n -1.5 2 a\n3.25 4 b\n".replace(" ", gap))
-    assert (examples.labels.classes, X.tolist()) == (["a", "b"], [[-1.5, 2], [3.25, 4]])
+    assert (examples.classes, X.tolist()) == (["a", "b"], [[-1.5, 2], [3.25, 4]])
