@@ -46,7 +46,7 @@ class Result:
     @property
     def basis(self) -> dict[str, str]:
         """Return what each mark rests on: the answer, or the tests' score and the code."""
-        tests = {name: f"{x:g}+{self.tested.get(name, '')}" for name, x in self.scores.items()}
+        tests = {q: f"{x:g}+{self.tested.get(q, '')}".rstrip("+") for q, x in self.scores.items()}
         return tests | self.answers
 
 
@@ -71,7 +71,7 @@ def read_submission(
     result.notes += [f"unused file {file.parts[-1]}: {file.error}" for file in others if file.error]
     # Any file that is not code may hold a written answer, so a reader must look.
     documents = [f.digest[:16] for f in others if f.digest and not f.has_suffix(".py", ".whl")]
-    answers, code = restored.answers if restored else {}, ""
+    answers, code = restored.answers if restored else {}, digest_of()
     for question in bundle.questions:
         cells = answers.get(question.name, [])
         text = digest_of(*(cell.source.strip() for cell in cells))

@@ -37,15 +37,15 @@ def read_sheet(path: Path) -> tuple[list[str], list[Line]]:
     """Return the headings and the rows below them, or nothing for a file that holds no table."""
     text = decode(path.read_bytes(), path).text
     try:
-        layout = find_layout(text.encode(), "student", None, None)
+        delimiter, first, _ = find_layout(text.encode(), "student", None, None)
     except ValueError:
         return [], []
-    header, lines = list(map(cell_text, layout.first_row.cells)), []
-    reader = csv.reader(io.StringIO(text, ""), delimiter=layout.delimiter, skipinitialspace=True)
+    header, lines = list(map(cell_text, first.cells)), []
+    reader = csv.reader(io.StringIO(text, ""), delimiter=delimiter, skipinitialspace=True)
     for row in reader:
         where, raw = f"{path}, line {reader.line_num}", row + [""] * (len(header) - len(row))
         cells = list(map(cell_text, raw))
-        if reader.line_num > layout.first_row.line and any(cells) and cells != header:
+        if reader.line_num > first.line and any(cells) and cells != header:
             if any(cells[len(header) :]):
                 raise ValueError(f"{where}: {MISALIGNED}")
             lines.append(Line(where, cells[: len(header)], raw))
