@@ -17,7 +17,7 @@ from PIL import Image
 
 _RENDERED_DPI = 170
 _SHOWN_DPI = 100
-_MARKUP = re.compile(r"(\$[^$\s](?:[^$]*[^$\s])?\$|`[^`]+`)")
+MARKUP = re.compile(r"(\$[^$\s](?:[^$]*[^$\s])?\$|`[^`]+`)")
 
 
 def require_text(**texts: str) -> None:
@@ -29,7 +29,7 @@ def require_text(**texts: str) -> None:
 
 def inline_html(text: str) -> str:
     """Escape `text`, keeping ``$formulas$`` and code in backticks."""
-    pieces = [html.escape(piece) for piece in _MARKUP.split(text)]
+    pieces = [html.escape(piece) for piece in MARKUP.split(text)]
     for index in range(1, len(pieces), 2):
         mark, inner = pieces[index][0], pieces[index][1:-1]
         words = re.sub(r"\S+", r'<span class="pre">\g<0></span>', inner)  # As Sphinx sets code.

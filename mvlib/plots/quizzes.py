@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from mvlib.plots import fragments
 
-MIME_TYPE = "application/vnd.mvlib.quiz+json"
+_MIME_TYPE = "application/vnd.mvlib.quiz+json"
 _MAX_CHOICES = 6
 # Text keeps the colour of its surroundings, so that any theme works. On paper all the
 # explanations follow the last choice, where a hand can cover them.
@@ -38,7 +38,7 @@ def quiz(question: str, choices: Sequence[tuple[str, bool, str]]) -> None:
     """Show a multiple-choice question. Choosing an answer shows whether it is right, and why.
 
     The output also holds the question as data, under the MIME type
-    ``application/vnd.mvlib.quiz+json``, from which the printed book and the slides are made.
+    ``application/vnd.mvlib.quiz+json``, from which the printed book is made.
 
     Parameters
     ----------
@@ -70,7 +70,7 @@ def quiz(question: str, choices: Sequence[tuple[str, bool, str]]) -> None:
         "question": question,
         "choices": [{"text": text, "right": right, "why": why} for text, right, why in choices],
     }
-    fragments.display_or_print({"text/html": markup, "text/plain": plain, MIME_TYPE: data})
+    fragments.display_or_print({"text/html": markup, "text/plain": plain, _MIME_TYPE: data})
 
 
 def _aria_label(text: str) -> str:

@@ -2,13 +2,13 @@
 
 import html
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+from matplotlib.text import Text
 
 from mvlib.plots import fragments
 
@@ -23,24 +23,21 @@ _ON_INPUT = (
 )
 
 
-@dataclass(frozen=True)
-class _Frame:
-    artists: list[Artist]
-    titles: list[str]
-    reading: str
-
-
-class _Overlay(Artist):
-    """A frame's hidden artists, drawn over the rest of the figure."""
+class _Frame(Artist):
+    """What one position adds to a figure. It is hidden, except while it is drawn over the rest."""
 
     zorder = 100
 
-    def __init__(self, frame: _Frame) -> None:
+    def __init__(self, artists: list[Artist], titles: dict[Text, str], reading: str) -> None:
         super().__init__()
-        self.frame = frame
+        self.artists, self.titles, self.reading = artists, titles, reading
 
     def draw(self, renderer: Any) -> None:
-        for artist in self.frame.artists:
+        for title, text in self.titles.items():
+            title.set_text(text)
+            title.draw(renderer)
+            title.set_text("")
+        for artist in self.artists:
             artist.set_visible(True)
             artist.draw(renderer)
             artist.set_visible(False)
@@ -143,14 +140,14 @@ def _record_frame(
     if not isinstance(reading, str):
         reading = f"{label} = {value:.4g}" if isinstance(value, float) else f"{label} = {value}"
     artists.sort(key=lambda artist: artist.get_zorder())
-    return _Frame(artists, [ax.get_title() for ax in figure.axes], reading)
+    return _Frame(artists, {ax.title: ax.get_title() for ax in figure.axes}, reading)
 
 
 def _frame_images(figure: Figure, frames: list[_Frame], alt: str) -> list[str]:
     """Lay each frame's artists over one rendering of the background."""
     legends = [artist for artist in frames[-1].artists if isinstance(artist, Legend)]
-    for artist in [*legends, *(ax.title for ax in figure.axes)]:
-        artist.set_visible(True)
+    for legend in legends:
+        legend.set_visible(True)
     figure.draw_without_rendering()  # The layout must leave room for legends and titles.
     figure.set_layout_engine("none")
     for legend in legends:
@@ -163,19 +160,14 @@ def _frame_images(figure: Figure, frames: list[_Frame], alt: str) -> list[str]:
     pictures = []
     for frame in frames:
         canvas.restore_region(background)
-        for ax, title in zip(figure.axes, frame.titles, strict=True):
-            ax.title.set_text(title)
-            figure.draw_artist(ax.title)
-        figure.draw_artist(_Overlay(frame))
+        figure.draw_artist(frame)
         pictures.append(fragments.img_tag(canvas, f"{alt} Shown: {frame.reading}", few_colors=True))
     return pictures
 
 
 def _frame_svg(figure: Figure, frame: _Frame) -> dict[str, str]:
     """Return one frame as a vector picture, with its reading."""
-    for ax, title in zip(figure.axes, frame.titles, strict=True):
-        ax.title.set_text(title)
-    overlay = figure.add_artist(_Overlay(frame))
+    figure.add_artist(frame)
     picture = fragments.to_svg(figure)
-    overlay.remove()
+    frame.remove()
     return {"svg": picture, "reading": frame.reading}

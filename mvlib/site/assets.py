@@ -8,26 +8,23 @@ from pathlib import Path
 
 from mvlib.site.markup import Cell
 
-_PICTURE = re.compile(r'src="data:image/png;base64,([\w+/=]+)"')
-_DOWNLOAD = re.compile(r'download="([^"]+)" href="data:application/octet-stream;base64,([\w+/=]*)"')
+_EMBEDDED = re.compile(
+    r'(src|download="([^"]+)" href)="data:(?:image/png|application/octet-stream);base64,([\w+/=]*)"'
+)
 
 
 def extract_assets(cells: list[Cell], page: str, site: Path) -> None:
     """Write the files embedded in `cells` under `site`, link to them, and drop data for print."""
 
-    def store(payload: str, pattern: str) -> str:
+    def store(embedded: re.Match[str]) -> str:
+        attribute, download, payload = embedded.groups()
         content = base64.b64decode(payload)
-        path = pattern.format(digest=hashlib.sha256(content).hexdigest()[:16])
+        digest = hashlib.sha256(content).hexdigest()[:16]
+        name = re.sub(r"[^\w.-]|^\.+", "_", html.unescape(download or ""))
+        path = f"_downloads/{digest}/{name}" if download else f"_images/{digest}.png"
         (site / path).parent.mkdir(parents=True, exist_ok=True)
         (site / path).write_bytes(content)
-        return "../" * page.count("/") + path
-
-    def picture(match: re.Match[str]) -> str:
-        return f'src="{store(match[1], "_images/{digest}.png")}"'
-
-    def download(match: re.Match[str]) -> str:
-        name = re.sub(r"[^\w.-]|^\.+", "_", html.unescape(match[1]))
-        return f'download="{match[1]}" href="{store(match[2], "_downloads/{digest}/" + name)}"'
+        return f'{attribute}="{"../" * page.count("/")}{path}"'
 
     for cell in cells:
         for output in cell.get("outputs", []):
@@ -35,5 +32,4 @@ def extract_assets(cells: list[Cell], page: str, site: Path) -> None:
             for kind in [kind for kind in data if kind.startswith("application/vnd.mvlib.")]:
                 del data[kind]  # It is for the PDF and the slides, and Sphinx cannot show it.
             if "text/html" in data:
-                markup = _PICTURE.sub(picture, "".join(data["text/html"]))
-                data["text/html"] = _DOWNLOAD.sub(download, markup)
+                data["text/html"] = _EMBEDDED.sub(store, "".join(data["text/html"]))

@@ -1,7 +1,6 @@
 """The works in ``book/references.bib``: how the prose names each, and its full reference."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from pybtex.database import parse_file
 class Work:
     """One entry of the bibliography."""
 
-    key: str
+    label: str
     authors: str
     year: str
     reference: str
@@ -30,20 +29,6 @@ def read_works(root: Path) -> list[Work]:
     entries = parse_file(str(root / "book" / "references.bib"), encoding="utf-8").entries
     works = [_work_from_entry(key, entry) for key, entry in entries.items()]
     return sorted(works, key=lambda work: (work.authors.split()[0], work.year))
-
-
-def find_mentions(text: str, works: Sequence[Work]) -> list[tuple[re.Match[str], Work]]:
-    """Return each mention of one of `works` in `text`, in order.
-
-    One pass from the left, so that "Wu and Seldin (2022)" is never taken for Seldin alone.
-    """
-    pattern = "|".join(f"({work.mention})" for work in works) or "(?!)"
-    return [(match, works[(match.lastindex or 1) - 1]) for match in re.finditer(pattern, text)]
-
-
-def write_bibliography(works: Sequence[Work]) -> str:
-    """Return the list of references as MyST, with a label on each."""
-    return "\n\n".join(f"(cite-{work.key})=\n{work.reference}" for work in works)
 
 
 def _work_from_entry(key: str, entry: Any) -> Work:
@@ -64,7 +49,7 @@ def _work_from_entry(key: str, entry: Any) -> Work:
         parts.append(f"[arXiv:{fields['eprint']}](https://arxiv.org/abs/{fields['eprint']})")
     authors = f"{surnames[0]} et al." if len(surnames) > 2 else " and ".join(surnames)
     sentences = [part if part.rstrip("*").endswith("?") else f"{part}." for part in parts if part]
-    return Work(key, authors, fields["year"], " ".join(sentences))
+    return Work(f"cite-{key}", authors, fields["year"], " ".join(sentences))
 
 
 def _strip_bibtex(text: str) -> str:

@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import joblib
@@ -64,11 +64,6 @@ def execute_page(path: Path, environment: dict[str, str], timeout: int) -> str:
 def execute_pages(paths: list[Path], results_dir: Path | None, timeout: int) -> None:
     """Run the notebooks at `paths`, several at once, and stop at the first that fails."""
     environment = kernel_environment(results_dir)
-    pool = ThreadPoolExecutor(min(_MAX_KERNELS, joblib.cpu_count()))
-    try:
-        for run in as_completed(
-            pool.submit(execute_page, path, environment, timeout) for path in paths
-        ):
-            print(run.result(), file=sys.stderr)  # Unlike stdout, it escapes what it cannot encode.
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with ThreadPoolExecutor(min(_MAX_KERNELS, joblib.cpu_count())) as pool:
+        for progress in pool.map(lambda path: execute_page(path, environment, timeout), paths):
+            print(progress, file=sys.stderr)  # Unlike stdout, it escapes what it cannot encode.

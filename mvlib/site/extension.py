@@ -17,16 +17,17 @@ from mvlib._version import __version__
 from mvlib.site import generated, markup
 from mvlib.site.assets import extract_assets
 from mvlib.site.citations import read_works
-from mvlib.site.equations import link_numbers, number_equations
+from mvlib.site.equations import number_equations
 from mvlib.site.index import terms_by_label
+from mvlib.site.mentions import link_html
 from mvlib.site.parameters import list_parameters, shorten_signature
 from mvlib.site.passages import read_passages
 from mvlib.site.repository import Repository
 from mvlib.site.sources import page_label
 from mvlib.site.standalone import standalone
-from mvlib.site.state_links import keep_states
 
 _LONGEST_WHOLE_WORD = 24  # A longer word of code may not fit a phone's line.
+_SITE_BRANCH = "gh-pages"  # The Pages workflow pushes the built site to it.
 
 
 def _repository(config: Config) -> Repository | None:
@@ -44,6 +45,11 @@ def _configure(app: Sphinx, config: Config) -> None:
             use_repository_button=True,
             use_edit_page_button=True,
             use_issues_button=True,
+            launch_buttons={
+                "binderhub_url": "https://mybinder.org",
+                "colab_url": "https://colab.research.google.com",
+                "notebook_interface": "jupyterlab",
+            },
         )
 
 
@@ -53,17 +59,16 @@ def _is_notebook(app: Sphinx, page: str) -> bool:
 
 def _read_page(app: Sphinx, page: str, source: list[str]) -> None:
     root = Path(app.srcdir)
-    works = read_works(root)
     target = f"({page_label(page)})="
     opening = "" if target in source[0] else f"{target}\n"
     if _is_notebook(app, page):
         notebook = json.loads(source[0])
-        cells = markup.to_myst(notebook["cells"], works, page_label(page))
+        cells = markup.to_myst(notebook["cells"], page_label(page))
         extract_assets(cells, page, Path(app.outdir))
         notebook["cells"] = [markup.markdown_cell(opening, "page-label"), *cells]
         source[0] = json.dumps(notebook)
     else:
-        source[0] = opening + generated.fill(markup.link_mentions(source[0], works), works, root)
+        source[0] = opening + generated.fill(markup.keep_states(source[0]), read_works(root), root)
 
 
 def _link_public_names(app: Sphinx, doctree: Any) -> None:
@@ -79,15 +84,6 @@ def _link_public_names(app: Sphinx, doctree: Any) -> None:
             link += literal
 
 
-def _escape_fitted_names(
-    app: Sphinx, what: str, name: str, member: Any, options: Any, lines: list[str]
-) -> None:
-    """Keep reST from reading a shape such as ``(n_features_in_,)`` as a link."""
-    for index, line in enumerate(lines):
-        if line.startswith((":type ", ":vartype ")):
-            lines[index] = re.sub(r"(?<=\w)_(?=[,)])", r"\\_", line)
-
-
 def _adjust_page(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
 ) -> None:
@@ -97,22 +93,12 @@ def _adjust_page(
         for script in context["script_files"]
         if not re.search("(?i)thebe|sphinx_highlight", f"{script.filename} {script.attributes}")
     ]
-    repository = _repository(app.config)
-    if repository is None or not _is_notebook(app, page):
-        return
-    services = {"Colab": repository.colab_url(page), "Binder": repository.binder_url(page)}
-    buttons = [
-        {
-            "type": "link",
-            "text": name,
-            "tooltip": f"Run on {name}",
-            "icon": "fas fa-play",
-            "url": url,
-        }
-        for name, url in services.items()
-    ]
-    group = {"type": "group", "tooltip": "Run this notebook", "icon": "fas fa-rocket"}
-    context["header_buttons"].insert(0, group | {"buttons": buttons, "label": "launch-buttons"})
+    # Colab opens the site's copy of a notebook, which installs mvlib, and not the source.
+    for group in context["header_buttons"]:
+        for button in group.get("buttons", []):
+            if button["text"] == "Colab":
+                source = f"/blob/{app.config.html_theme_options['repository_branch']}/"
+                button["url"] = button["url"].replace(source, f"/blob/{_SITE_BRANCH}/_sources/")
 
 
 def _passages_file(app: Sphinx, page: str) -> Path:
@@ -122,7 +108,7 @@ def _passages_file(app: Sphinx, page: str) -> Path:
 def _link_and_index(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
 ) -> None:
-    """Link the numbers in a page's finished text, and keep its passages for the search."""
+    """Link the mentions in a page's finished text, and keep its passages for the search."""
 
     def address(label: str) -> str | None:
         if label not in (labels := app.env.domains["std"].anonlabels):
@@ -133,7 +119,7 @@ def _link_and_index(
 
     if doctree is not None:
         body = BeautifulSoup(context["body"], "html.parser")
-        link_numbers(body, address)
+        link_html(body, read_works(Path(app.srcdir)), address)
         for word in body.select("code .pre"):  # The class keeps a word, such as a flag, whole.
             if len(word.text) > _LONGEST_WHOLE_WORD:
                 del word["class"]
@@ -177,10 +163,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", _read_page)
     app.connect("autodoc-process-signature", shorten_signature)
     app.connect("autodoc-process-docstring", list_parameters, priority=800)
-    app.connect("autodoc-process-docstring", _escape_fitted_names, priority=900)
     app.connect("doctree-read", _link_public_names)
     app.connect("doctree-read", number_equations)
-    app.connect("doctree-read", keep_states)
     app.connect("html-page-context", _adjust_page, priority=900)
     app.connect("html-page-context", _link_and_index)
     app.connect("build-finished", _write_passages)

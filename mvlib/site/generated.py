@@ -15,7 +15,7 @@ from pathlib import Path
 from sphinx.pycode import ModuleAnalyzer
 
 import mvlib
-from mvlib.site.citations import Work, write_bibliography
+from mvlib.site.citations import Work
 from mvlib.site.index import write_index
 
 _REQUEST = re.compile(r"^<!-- generated: (\w+) ?([\w.]*) -->$", re.M)
@@ -26,7 +26,7 @@ def fill(text: str, works: Sequence[Work], root: Path) -> str:
 
     def generate(request: re.Match[str]) -> str:
         if request[1] == "bibliography":
-            return write_bibliography(works)
+            return "\n\n".join(f"({work.label})=\n{work.reference}" for work in works)
         if request[1] == "index":
             return write_index(root)
         if request[1] == "bounds":

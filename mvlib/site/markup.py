@@ -5,10 +5,7 @@ is carried by the conventions that CONTRIBUTING.md lists under "Writing a page".
 """
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
-
-from mvlib.site.citations import Work, find_mentions
+from typing import Any, NamedTuple
 
 Cell = dict[str, Any]
 
@@ -32,15 +29,20 @@ _UNNUMBERED_BOX = re.compile(
     rf"\*\*(?P<title>(?P<name>{'|'.join(_UNNUMBERED_BOXES)})\b.*?)\.?\*\*", re.S
 )
 _AIMS = re.compile(r"\*\*(In this chapter|On this page)")
-_SOLUTION = re.compile(r"#### Solution\b.*")
+SOLUTION = re.compile(r"#### Solution\b.*")
 _HEADING = re.compile(r"#{1,4} ")
 #: How the prose names one of the book's statements or exercises.
 MENTION = re.compile(rf"\b(?:{_STATEMENTS}|Exercise)\s+{_PART}\.\d+\b(?!\s+of\b|\.\d)")
-_NOT_PROSE = re.compile(
-    r"^ *(?P<fence>`{3,})(?s:.*?)^ *(?P=fence)|`[^`]+`|\$\$(?s:.*?)\$\$|\$[^$]+\$"
-    r"|\[[^\]]*\]\([^)]*\)|^(?:#|:\S).*",
-    re.M,
-)
+_STATE_LINK = re.compile(r"\[([^\]]+)\]\(([\w./-]+)\.ipynb(#[^)]*=[^)]*)\)")
+
+
+class Box(NamedTuple):
+    """The text of a cell that is set apart. Only a numbered box has a label."""
+
+    kind: str
+    title: str
+    body: str
+    label: str = ""
 
 
 def text_of(cell: Cell) -> str:
@@ -65,7 +67,7 @@ def numbered_name(text: str) -> str | None:
 
 def opens_solution(cell: Cell) -> bool:
     """Tell whether `cell` is the heading of a worked solution."""
-    return cell["cell_type"] == "markdown" and bool(_SOLUTION.match(text_of(cell)))
+    return cell["cell_type"] == "markdown" and bool(SOLUTION.match(text_of(cell)))
 
 
 def index_anchor(cell: Cell, page_label: str) -> str:
@@ -78,66 +80,56 @@ def anchor(name: str) -> str:
     return re.sub(r"\W+", "-", name.lower())
 
 
-def _in_prose(text: str, change: Callable[[str], str]) -> str:
-    """Apply `change` to all of `text` but its code, formulas, links and headings."""
-    pieces, end = [], 0
-    for match in _NOT_PROSE.finditer(text):
-        pieces += [change(text[end : match.start()]), match[0]]
-        end = match.end()
-    return "".join([*pieces, change(text[end:])])
-
-
-def link_mentions(text: str, works: Sequence[Work]) -> str:
-    """Link each mention of a numbered statement or of one of `works`."""
-
-    def link_prose(prose: str) -> str:
-        for match, work in reversed(find_mentions(prose, works)):
-            prose = f"{prose[: match.start()]}[{match[0]}](#cite-{work.key}){prose[match.end() :]}"
-        return MENTION.sub(lambda match: f"[{match[0]}](#{anchor(match[0])})", prose)
-
-    return _in_prose(text, link_prose)
-
-
-def _box(text: str, works: Sequence[Work]) -> str:
+def read_box(text: str) -> Box | None:
+    """Return the box that a cell's `text` asks for, if it opens with the name of one."""
     if _AIMS.match(text):
-        return f"::::::{{div}} aims\n{link_mentions(text, works)}\n::::::"
+        return Box("aims", "", text)
     if match := _STATEMENT.match(text) or _EXERCISE.match(text):
-        target = f"({anchor(match['name'])})=\n"
+        label = anchor(match["name"])
         kind = "exercise" if match.re is _EXERCISE else "statement"
         kind += " cited" if "not proved here" in match["title"] else ""
     elif match := _UNNUMBERED_BOX.match(text):
-        target, kind = "", _UNNUMBERED_BOXES[match["name"]]
+        label, kind = "", _UNNUMBERED_BOXES[match["name"]]
     else:
-        return link_mentions(text, works)
-    title = " ".join(match["title"].split())
-    body = link_mentions(text[match.end() :].strip(), works)
-    return f"{target}::::::{{admonition}} {title}\n:class: {kind}\n\n{body}\n::::::"
+        return None
+    return Box(kind, " ".join(match["title"].split()), text[match.end() :].strip(), label)
 
 
-def to_myst(cells: list[Cell], works: Sequence[Work], page_label: str = "") -> list[Cell]:
+def split_at_headings(cells: list[Cell]) -> list[list[Cell]]:
+    """Return the runs of `cells` from one heading to the next. A solution is one such run."""
+    sections: list[list[Cell]] = []
+    for cell in cells:
+        if not sections or (cell["cell_type"] == "markdown" and _HEADING.match(text_of(cell))):
+            sections.append([])
+        sections[-1].append(cell)
+    return sections
+
+
+def keep_states(text: str) -> str:
+    """Write a link such as ``[it](explorer.ipynb#g=0.1)`` in HTML: MyST would seek a heading."""
+    return _STATE_LINK.sub(r'<a class="reference internal" href="\2.html\3">\1</a>', text)
+
+
+def _myst_cell(cell: Cell, page_label: str) -> Cell:
+    if cell["cell_type"] != "markdown":
+        return cell
+    text = keep_states(text_of(cell).strip())
+    if opens_solution(cell):
+        text = SOLUTION.sub('<details class="solution"><summary>Solution</summary>\n', text)
+    elif box := read_box(text):
+        target = f"({box.label})=\n" if box.label else ""
+        opening = f"{{admonition}} {box.title}\n:class:" if box.title else "{div}"
+        text = f"{target}::::::{opening} {box.kind}\n\n{box.body}\n::::::"
+    if cell["metadata"].get("index"):
+        text = f"({index_anchor(cell, page_label)})=\n{text}"
+    return cell | {"source": text}
+
+
+def to_myst(cells: list[Cell], page_label: str) -> list[Cell]:
     """Return a notebook's cells with the conventions spelt out in MyST."""
     result: list[Cell] = []
-    in_solution = False
-    for cell in cells:
-        if cell["cell_type"] != "markdown":
-            for output in cell.get("outputs", []):
-                if "text/markdown" in (data := output.get("data", {})):
-                    data["text/markdown"] = link_mentions("".join(data["text/markdown"]), works)
-            result.append(cell)
-            continue
-        text = text_of(cell).strip()
-        if in_solution and _HEADING.match(text):
+    for section in split_at_headings(cells):
+        result += [_myst_cell(cell, page_label) for cell in section]
+        if opens_solution(section[0]):
             result.append(markdown_cell("</details>", f"end-{len(result)}"))
-            in_solution = False
-        if heading := _SOLUTION.match(text):
-            opening = '<details class="solution"><summary>Solution</summary>'
-            text = f"{opening}\n\n{link_mentions(text[heading.end() :], works)}"
-            in_solution = True
-        else:
-            text = _box(text, works)
-        if cell["metadata"].get("index"):
-            text = f"({index_anchor(cell, page_label)})=\n{text}"
-        result.append(cell | {"source": text})
-    if in_solution:
-        result.append(markdown_cell("</details>", "end-last"))
     return result

@@ -54,4 +54,5 @@ def list_parameters(
             fields.append(f":param {parameter}: {description}\n:type {parameter}: {kind}\n")
     note = "Each parameter is also an attribute.\n\n" if is_dataclass(member) else ""
     text = _END_OF_PROSE.sub(lambda end: f"\n{note}{''.join(fields)}\n{end[0]}", text, count=1)
-    lines[:] = text.split("\n")
+    # reST would read the name in a shape such as (n_features_in_,) as a link.
+    lines[:] = text.replace("_,)", r"\_,)").split("\n")

@@ -3,9 +3,6 @@
 import re
 from dataclasses import dataclass
 
-#: The branch to which the Pages workflow pushes the built site.
-_SITE_BRANCH = "gh-pages"
-
 
 @dataclass(frozen=True)
 class Repository:
@@ -38,17 +35,3 @@ class Repository:
         host = f"{self.owner.lower()}.github.io"
         folder = "" if self.name.lower() == host else f"/{self.name}"
         return f"https://{host}{folder}/{page}.html"
-
-    def colab_url(self, page: str) -> str:
-        """Return the address that opens the site's copy of `page`, which installs mvlib."""
-        return (
-            f"https://colab.research.google.com/github/{self.owner}/{self.name}"
-            f"/blob/{_SITE_BRANCH}/_sources/{page}.ipynb"
-        )
-
-    def binder_url(self, page: str) -> str:
-        """Return the address that opens `page` in JupyterLab on Binder."""
-        return (
-            f"https://mybinder.org/v2/gh/{self.owner}/{self.name}/{self.branch}"
-            f"?urlpath=lab/tree/{page}.ipynb"
-        )

@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mvlib.site.citations import Work, find_mentions
+from mvlib.site.citations import Work
 from mvlib.site.markup import MENTION, Cell, markdown_cell, opens_solution, text_of
+from mvlib.site.mentions import cited_works
 from mvlib.site.repository import Repository
 
 _PAGE_LINK = re.compile(r"\[([^\]]+)\]\((?!\w+:)([\w./-]+)\.(?:md|ipynb)(#[\w=&.-]+)?\)")
@@ -45,8 +46,7 @@ def standalone(
         for cell in notebook["cells"]
     ]
     text = "\n".join(cell["source"] for cell in cells)
-    mentioned = {work for _, work in find_mentions(text, works)}
-    cited = [f"- {work.reference}" for work in works if work in mentioned]
+    cited = [f"- {work.reference}" for work in cited_works(text, works)]
     if cited:
         cells.append(markdown_cell("\n".join(["## References", "", *cited]), "references"))
     if repository is not None:

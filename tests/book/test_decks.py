@@ -93,11 +93,11 @@ def test_arrows_move_a_slider_and_a_clicker_moves_the_deck(tab, decks):
 
 def test_a_quiz_answers_and_a_mention_recalls(tab, decks):
     show(tab, decks["02_first_order"])
-    here = tab.evaluate(GO_TO, ".choices")
-    reasons = tab.locator(".present .choices p:visible")
+    here = tab.evaluate(GO_TO, ".mv-quiz")
+    reasons = tab.locator(".present .mv-quiz div:visible")
     assert reasons.count() == 0
     for kind in ("wrong", "right"):
-        tab.locator(f".present .{kind} summary").first.click()
+        tab.locator(f".present .mv-{kind} summary").first.click()
         assert reasons.count() == 1
     tab.keyboard.press("Space")
     assert tab.evaluate(WHERE) == here + 1

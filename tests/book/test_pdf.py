@@ -163,7 +163,7 @@ def test_no_heading_caption_or_footnote_is_stranded(pdf, cells):
     for lines in filter(None, map(body_lines, pdf)):
         last = squeezed(re.sub(r"^\w+\.\d+ | page \w+$", "", lines[-1]))
         assert last not in headings and last[-25:] not in captions
-        assert not re.match(r"Table \S+, continued|Question \S+ page|Each question has", lines[-1])
+        assert not re.match(r"Question \S+ page|Each question has", lines[-1])
     assert stray_footnotes(pdf) == []
 
 
@@ -259,9 +259,11 @@ def print_page(tmp_path):
     return build
 
 
-def test_a_wide_table_is_split_where_typsts_own_would_overprint(print_page, tmp_path, monkeypatch):
-    rows = [[f"{row}.{column:02}1234567" for column in range(16)] for row in range(4)]
-    lines = [rows[0], ["--:"] * 16, *rows[1:]]
+def test_a_wide_table_is_set_smaller_where_typsts_own_would_overprint(
+    print_page, tmp_path, monkeypatch
+):
+    rows = [[f"{row}.{column:02}1234567" for column in range(9)] for row in range(4)]
+    lines = [rows[0], ["--:"] * 9, *rows[1:]]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     fitted = print_page(table)
     assert faults(fitted) == []
@@ -284,6 +286,7 @@ def test_long_code_and_formulas_stay_inside_and_a_wide_box_is_caught(print_page)
     ("markdown", "cause"),
     [
         (f"| a |\n|---|\n| {'x' * 300} |", "wider than the page"),
+        ("| 0.001234567 " * 16 + "|\n" + "|--:" * 16 + "|", "wider than the page"),
         (r"$\nosuchcommand x$", "nosuchcommand"),
         ("A letter of no font here: 語", "語"),
     ],

@@ -9,8 +9,9 @@ import pytest
 
 import mvlib
 from mvlib.site import source_root
-from mvlib.site.citations import find_mentions, read_works
+from mvlib.site.citations import read_works
 from mvlib.site.markup import numbered_name, opens_solution, text_of
+from mvlib.site.mentions import cited_works
 from mvlib.site.sources import list_pages, page_file
 
 ROOT = source_root()
@@ -100,7 +101,7 @@ def test_the_reading_time_follows_the_rule_of_the_welcome_page(path):
 def test_a_chapter_is_indexed_and_ends_with_further_reading(path):
     cells = read_cells(path, "markdown")
     assert re.findall(r"(?m)^## (.*)", "\n".join(map(text_of, cells)))[-1] == "Further reading"
-    assert find_mentions(text_of(cells[-1]), read_works(ROOT))
+    assert cited_works(text_of(cells[-1]), read_works(ROOT))
     assert sum(len(cell["metadata"].get("index", [])) for cell in cells) >= 5
 
 

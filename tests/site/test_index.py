@@ -29,5 +29,5 @@ def test_the_index_is_sorted_and_leads_to_anchors_that_the_pages_have(tmp_path):
         "## R",
         "- risk: [Chapter 6](#index-learning-a), [Appendix](#index-appendix-a)",
     ]
-    converted = to_myst(pages["chapters/06_learning"], [], "learning")
+    converted = to_myst(pages["chapters/06_learning"], "learning")
     assert converted[1]["source"].startswith("(index-learning-b)=\n(theorem-6-4)=\n")

@@ -1,14 +1,15 @@
 import pytest
 
 from mvlib.site import generated, source_root
-from mvlib.site.markup import link_mentions, markdown_cell, to_myst
+from mvlib.site.markup import markdown_cell, to_myst
+from mvlib.site.mentions import link_markdown
 
 CODE = {"cell_type": "code", "source": "1", "outputs": []}
 
 
 def convert(*cells):
     cells = [markdown_cell(cell, "id") if isinstance(cell, str) else cell for cell in cells]
-    return [cell["source"] for cell in to_myst(cells, [])]
+    return [cell["source"] for cell in to_myst(cells, "page")]
 
 
 def test_a_statement_becomes_a_box_with_a_target():
@@ -37,7 +38,7 @@ def test_a_solution_takes_in_code_and_ends_at_the_next_heading_or_the_end():
 
 
 def test_statements_and_works_are_linked(works):
-    assert link_mentions("By Theorem 2.1, Wu and\nSeldin (2022) and Wu et al., 2021.", works) == (
+    assert link_markdown("By Theorem 2.1, Wu and\nSeldin (2022) and Wu et al., 2021.", works) == (
         "By [Theorem 2.1](#theorem-2-1), [Wu and\nSeldin (2022)](#cite-wu2022) "
         "and [Wu et al., 2021](#cite-wu2021)."
     )
@@ -56,7 +57,7 @@ def test_statements_and_works_are_linked(works):
     ],
 )
 def test_only_prose_about_this_book_is_linked(text, works):
-    assert link_mentions(text, works) == text
+    assert link_markdown(text, works) == text
 
 
 def test_no_two_works_are_cited_alike(works):
@@ -75,4 +76,16 @@ def test_the_reference_knows_a_new_bound(monkeypatch):
 
 def test_the_appendix_numbers_its_statements_with_a_letter():
     assert convert("**Lemma A.1 (Maurer).** It holds.")[0].startswith("(lemma-a-1)=")
-    assert link_mentions("By Lemma A.10.", []) == "By [Lemma A.10](#lemma-a-10)."
+    assert link_markdown("By Lemma A.10.", []) == "By [Lemma A.10](#lemma-a-10)."
+
+
+def test_on_paper_an_equation_and_a_chapter_of_this_book_are_linked():
+    assert link_markdown("By (E.2) of Chapter 6, or Chapter 2 of theirs.", []) == (
+        "By [(E.2)](#equation-e-2) of [Chapter 6](#chapter-6), or Chapter 2 of theirs."
+    )
+
+
+def test_a_link_keeps_the_numbers_that_it_gives_the_explorer():
+    (text,) = convert("[$g$](../pages/explorer.ipynb#g=0.1&n=5), [it](explorer.ipynb#a-heading)")
+    assert 'href="../pages/explorer.html#g=0.1&n=5">$g$</a>' in text
+    assert text.endswith("[it](explorer.ipynb#a-heading)")

@@ -1,10 +1,11 @@
 import json
+from unittest import mock
 
 import pytest
 from bs4 import BeautifulSoup
 
+from mvlib import plots
 from mvlib._outputs import write_outputs
-from mvlib.plots.quizzes import MIME_TYPE
 from mvlib.site import BookBuildError
 from mvlib.site.slides.decks import build_slides
 
@@ -13,13 +14,14 @@ THEOREM = (
     "$$\nx < 2. \\tag{1.1}\n$$"
 )
 FIGURE = '<figure class="mv-figure"><img alt="ALT"><figcaption>Long.</figcaption></figure>'
-QUIZ = {
-    "question": "Is $x < 2$?",
-    "choices": [
-        {"text": "Yes", "right": True, "why": "By the theorem."},
-        {"text": "No", "right": False, "why": "It is <small>."},
-    ],
-}
+
+
+def quiz_html():
+    with mock.patch("mvlib.plots.fragments.display_or_print") as display:
+        plots.quiz(
+            "Is $x < 2$?", [("Yes", True, "By the theorem."), ("No", False, "It is <small>.")]
+        )
+    return display.call_args.args[0]["text/html"]
 
 
 def markdown(text):
@@ -35,7 +37,7 @@ PAGES = {
         markdown(THEOREM),
         code({"data": {"text/html": [FIGURE.replace("ALT", "own")]}}, label="picture"),
         code({"name": "stdout", "text": ["a < b\n"]}, label="printed"),
-        code({"data": {MIME_TYPE: QUIZ}}, "# Question 1. Run this cell."),
+        code({"data": {"text/html": [quiz_html()]}}, "# Question 1. Run this cell."),
     ],
     "02_other": [
         markdown("Two formulas, $$y = 1,$$ and\n\n$$\ny < 3. \\tag{2.1}\n$$"),
@@ -94,7 +96,7 @@ def test_a_pause_makes_a_step_and_notes_stay_off_the_slide(deck):
 
 def test_a_quiz_gives_the_speaker_every_answer(deck):
     slide = deck("{{ Question 1 }}\n\nNotes: Hands up.").select("section")[1]
-    assert [choice["class"] for choice in slide.select("details")] == [["right"], ["wrong"]]
+    assert [choice["class"] for choice in slide.select("details")] == [["mv-right"], ["mv-wrong"]]
     assert all(words in slide.aside.get_text() for words in ("Hands", "A is right", "<small>"))
 
 

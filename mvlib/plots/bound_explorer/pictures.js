@@ -84,25 +84,30 @@ const pictures = (() => {
     });
   }
 
-  function growth(svg, rows, state) {
-    const [width, height] = begin(
-      svg,
-      "The four certificates against n, on a log scale. As n grows each falls towards its oracle bound.",
-    );
-    const here = Math.log10(state.n);
-    const [first, last] = [Math.min(2, Math.floor(here)), Math.max(7, Math.ceil(here))];
-    const end = axisEnd(rows, state);
-    const [left, right, top, bottom] = [50, width - 12, 8, height - 34];
-    const [x, y] = [scale(first, last, left, right), scale(0, end, bottom, top)];
+  /** Empty `svg`, and draw a plot's vertical axis up to `end` and the titles of both its axes. */
+  function axes(svg, description, end, across, up) {
+    const [width, height] = begin(svg, description);
+    const [left, right, top, bottom] = [50, width - 16, 8, height - 34];
+    const y = scale(0, end, bottom, top);
     for (const tick of sixTicks(end)) {
       path(svg, [[left, y(tick)], [right, y(tick)]], { class: "mv-rule" });
       text(svg, left - 6, y(tick), "end", tick);
     }
+    text(svg, (left + right) / 2, height - 7, "middle", across);
+    text(svg, -(top + bottom) / 2, 7, "middle", up).setAttribute("transform", "rotate(-90)");
+    return { width, left, right, top, bottom, y };
+  }
+
+  function growth(svg, rows, state) {
+    const description = "The four certificates against n, on a log scale. As n grows each falls towards its oracle bound.";
+    const end = axisEnd(rows, state);
+    const { width, left, right, top, bottom, y } = axes(svg, description, end, "Examples n", "Bound on the risk");
+    const here = Math.log10(state.n);
+    const [first, last] = [Math.min(2, Math.floor(here)), Math.max(7, Math.ceil(here))];
+    const x = scale(first, last, left, right);
     for (let power = first; power <= last; power++) {
       text(svg, x(power), bottom + 11, "middle", power < 2 ? 10 ** power : `10${"⁰¹²³⁴⁵⁶⁷⁸⁹"[power]}`);
     }
-    text(svg, (left + right) / 2, height - 7, "middle", "Examples n");
-    text(svg, -(top + bottom) / 2, 7, "middle", "Bound on the risk").setAttribute("transform", "rotate(-90)");
     path(svg, [[x(here), top], [x(here), bottom]], { class: "mv-here" });
 
     // An inner svg cuts off what lies above the axis.
@@ -126,17 +131,11 @@ const pictures = (() => {
   /** The pairs (g, t) that a vote can have, and the reader's pair outside them. */
   function moments(svg, { g, t }) {
     const side = t > g ? "above" : "below";
-    const [width, height] = begin(svg, `The region between t = g² and t = g. Your point lies ${side} it.`);
+    const description = `The region between t = g² and t = g. Your point lies ${side} it.`;
     const end = [0.25, 0.5, 1].find((value) => Math.max(g, t) <= value);
-    const [left, right, top, bottom] = [50, width - 16, 8, height - 34];
-    const [x, y] = [scale(0, end, left, right), scale(0, end, bottom, top)];
-    for (const tick of sixTicks(end)) {
-      path(svg, [[left, y(tick)], [right, y(tick)]], { class: "mv-rule" });
-      text(svg, left - 6, y(tick), "end", tick);
-      text(svg, x(tick), bottom + 11, "middle", tick);
-    }
-    text(svg, (left + right) / 2, height - 7, "middle", "Gibbs loss g");
-    text(svg, -(top + bottom) / 2, 7, "middle", "Tandem loss t").setAttribute("transform", "rotate(-90)");
+    const { left, right, bottom, y } = axes(svg, description, end, "Gibbs loss g", "Tandem loss t");
+    const x = scale(0, end, left, right);
+    for (const tick of sixTicks(end)) text(svg, x(tick), bottom + 11, "middle", tick);
     const parabola = Array.from({ length: 41 }, (_, i) => [x((i * end) / 40), y(((i * end) / 40) ** 2)]);
     path(svg, [...parabola, [x(end), y(end)], [x(0), y(0)]], { class: "mv-region" });
     const middle = 0.55 * end;

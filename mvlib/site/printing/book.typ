@@ -186,7 +186,7 @@
     })
   }
   counter(footnote).update(0)
-  anchor("chapter " + number)
+  anchor("chapter-" + number)
   body
   fresh-page()
 }
@@ -218,29 +218,21 @@
     leading: 0.55em,
   )
   context columns(2, {
-    let entries = (:)
-    for mark in query(<indexed>) {
-      let (head, ..rest) = mark.value.split(", ")
-      let places = entries.at(head, default: (:))
-      places.insert(
-        rest.join(", ", default: ""),
-        places.at(rest.join(", ", default: ""), default: ()) + (mark.location(),),
-      )
-      entries.insert(head, places)
+    let marks = query(<indexed>)
+    let terms = marks.map(it => it.value).dedup().sorted(key: lower)
+    let pages(term) = {
+      let places = marks.filter(it => it.value == term).map(it => it.location())
+      for place in places.dedup(key: it => it.page()) [, #link(place, page-of(place))]
     }
-    let pages(places) = places
-      .dedup(key: it => it.page())
-      .map(it => [, #link(it, page-of(it))])
-      .join()
     let initial = none
-    for (head, places) in entries.pairs().sorted(key: it => lower(it.first())) {
+    for head in terms.map(term => term.split(", ").first()).dedup().sorted(key: lower) {
       if upper(head.first()) != initial {
         initial = upper(head.first())
         block(sticky: true, above: 1.3em, below: 0.7em, text(accent, strong(initial)))
       }
-      par(head + pages(places.remove("", default: ())))
-      for (detail, found) in places.pairs().sorted(key: it => lower(it.first())) {
-        par(h(1em) + detail + pages(found))
+      par(head + pages(head))
+      for term in terms.filter(term => term.starts-with(head + ", ")) {
+        par(h(1em) + term.trim(head + ", ", at: start) + pages(term))
       }
     }
   })

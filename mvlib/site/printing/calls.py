@@ -3,7 +3,7 @@
 import json
 import re
 
-_MARKUP = re.compile(r"(\$[^$\s](?:[^$]*[^$\s])?\$|`[^`]+`)")
+from mvlib.plots.fragments import MARKUP
 
 
 def typst_call(function: str, *arguments: str, bodies: tuple[str, ...] = ()) -> str:
@@ -20,7 +20,7 @@ def escape_markdown(text: str) -> str:
     >>> print(escape_markdown("1. *Half* of $a_1$"))
     1\. \*Half\* of $a_1$
     """
-    pieces = _MARKUP.split(" ".join(text.split()))
+    pieces = MARKUP.split(" ".join(text.split()))
     pieces[::2] = [
         re.sub(r"[#$&*<>\[-`{-~]|^[-+:]|(?<=^\d)\.", r"\\\g<0>", piece) for piece in pieces[::2]
     ]

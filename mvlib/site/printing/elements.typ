@@ -77,34 +77,17 @@
 #let tall = text.with(top-edge: "bounds", bottom-edge: "bounds") // Its neighbours make room for it.
 #let qed = [#box()#h(1fr)#sym.wj$square$]
 
-// A formula's number stands beside it if there is room, and otherwise below it.
+// A formula is centred, with its number beside it. One that is too wide for that is set smaller.
 #let numbered(tag, body, in-one-line) = layout(room => {
   let body = if in-one-line != none and measure(in-one-line).width < 0.8 * room.width {
     in-one-line
   } else { body }
   let number = if tag == "qed" { $square$ } else if tag != none {
-    anchor("formula " + tag) + [(#tag)]
+    anchor("equation-" + lower(tag).replace(".", "-")) + [(#tag)]
   }
-  let (width, beside) = (
-    measure(body).width,
-    if tag == none { 0pt } else { measure(number).width + 8pt },
-  )
-  if width + 2 * beside <= room.width {
-    grid(
-      columns: (beside, 1fr, beside),
-      align: horizon + right,
-      none, body, number,
-    )
-  } else if 0.93 * width + beside <= room.width {
-    grid(
-      columns: (1fr, beside),
-      align: horizon + right,
-      text(calc.min(1, (room.width - beside) / width) * 1em, body), number,
-    )
-  } else {
-    text(calc.min(1, room.width / width) * 1em, body)
-    if tag != none { block(width: 100%, above: 0.5em, align(right, number)) }
-  }
+  let beside = if tag == none { 0pt } else { measure(number).width + 8pt }
+  let size = calc.min(1, (room.width - 2 * beside) / measure(body).width) * 1em
+  grid(columns: (beside, 1fr, beside), align: horizon + right, none, text(size, body), number)
 })
 
 // A formula is the last line of the paragraph that leads to it, so that it never opens a page.
@@ -179,15 +162,11 @@
       align(center, picture(frames.first().first()))
     } else {
       set par(justify: false)
-      grid(columns: (1fr, 4cm), gutter: 9pt, align: (center, horizon + left), ..frames
-          .enumerate()
-          .map(((index, (file, reading))) => {
-            (
-              picture(file),
-              text(9pt, hyphenate: false)[#strong(numbering("(a)", index + 1)) #unbreakable(reading)],
-            )
-          })
-          .flatten())
+      let rows = for (index, (file, reading)) in frames.enumerate(start: 1) {
+        let name = strong(numbering("(a)", index))
+        (picture(file), text(9pt, hyphenate: false)[#name #unbreakable(reading)])
+      }
+      grid(columns: (1fr, 4cm), gutter: 9pt, align: (center, horizon + left), ..rows)
     })
     caption-text([Figure #number], caption)
   })
@@ -217,6 +196,5 @@
 
 #let captioned(number, caption, body) = block(width: 100%, spacing: 1.5em, {
   block(width: 100%, sticky: true, breakable: false, below: 0.9em, caption-text([Table #number], caption))
-  show <continued>: emph[Table #number, continued]
   body
 })

@@ -62,28 +62,18 @@ local function in_one_line(tex)
   return line
 end
 
--- Typst would put a space after each comma of 11{,}000.
-local function whole_numbers(tex)
-  local digits = lpeg.R("09") ^ 1
-  local number = digits * ("{,}" * digits) ^ 1 / function(text)
-    return "\\text{" .. text:gsub("{,}", ",") .. "}"
-  end
-  return lpeg.Cs((number + 1) ^ 0):match(tex)
-end
-
 local function equation(kind, tex)
-  tex = whole_numbers(sized_fractions(tex))
-  tex = tex:gsub("\\,\\|\\,", "\\|"):gsub("\\|", "\\,\\|\\,")
+  tex = sized_fractions(tex):gsub("{,}", "\\text{,}") -- Typst would space out 11{,}000.
   tex = tex:gsub("\\\\", "\0"):gsub("[^\0&]+", growing_brackets):gsub("\0", "\\\\")
   if tex:find("{cases}") then tex = tex:gsub("&", "&\\quad ") end
   return (typst({ pandoc.Plain({ pandoc.Math(kind, tex) }) })
     :gsub('"inline"%s*%(', " inline(")
     :gsub('"display"%s*%(', " display(")
     :gsub("\\| +inline", "\\|inline")
+    :gsub(' upright%(","%) ', 'upright(",")')
     :gsub('upright%(" ([^"]-) ?"%)', ' upright("%1") ') -- Typst adds the spaces around words.
     :gsub('upright%("([^"]-) "%)', 'upright("%1") ')
     :gsub("^%$ +", kind == "InlineMath" and "$" or "$ ")
-    :gsub(" +%$$", kind == "InlineMath" and "$" or " $")
     :gsub("&([ quad]*)([+-])", '&%1 class("binary", %2)'))
 end
 
@@ -120,22 +110,6 @@ local function Link(link)
   -- "Theorem 2.1" can be found by its number. Anything else needs its page.
   local is_numbered = pandoc.utils.stringify(link.content):find("%d") ~= nil
   return raw("#xref(%q, %q, with-page: %s)%s;", target, rest:sub(2), not is_numbered, text)
-end
-
--- "(6.4)" leads to that formula and "Chapter 6" to that chapter, unless they are links already.
-local function mentions(inlines)
-  for index, word in ipairs(inlines) do
-    local text, before = word.tag == "Str" and word.text or "", inlines[index - 2]
-    local head, tag, tail = text:match("^(.-)%(([%dEF]%d?%.%d+)%)(.*)$")
-    local chapter, rest = text:match("^(%d+)(%p*)$")
-    if tag then
-      inlines[index] = pandoc.Span({ head, raw('#xref("", "formula %s")[(%s)];', tag, tag), tail })
-    elseif chapter and index > 2 and before.tag == "Str" and before.text:match("Chapters?$") then
-      inlines[index - 1] = pandoc.Str("\u{A0}")
-      inlines[index] = pandoc.Span({ raw('#xref("", "chapter %s")[%s];', chapter, chapter), rest })
-    end
-  end
-  return inlines
 end
 
 local function RawInline(element)
@@ -255,7 +229,6 @@ function Pandoc(document)
     :walk({ Blocks = attach_formulas })
     :walk({ Math = Math, RawInline = RawInline })
     :walk({ Link = Link })
-    :walk({ Inlines = mentions })
     :walk({ Blocks = keep_together })
     :walk({ Header = Header, Table = Table, Div = Div })
 end

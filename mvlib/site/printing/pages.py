@@ -10,32 +10,16 @@ from typing import Any
 from mvlib.site import markup
 from mvlib.site.citations import Work
 from mvlib.site.errors import BookBuildError
+from mvlib.site.mentions import link_markdown
 from mvlib.site.printing.calls import code_block, escape_markdown, typst_call
 from mvlib.site.sources import page_file
 
 #: The line that parts a page's text from its answers.
 ANSWERS = "// The answers"
 
-_BOX = re.compile(
-    r"^(?P<fence>:{3,})\{(?:admonition|div)\} (?P<title>[^\n]*)\n(?::class: (?P<kind>[^\n]*)\n)?"
-    r"(?P<body>.*?)\n(?P=fence)$",
-    re.M | re.S,
-)
-_TARGET = re.compile(r"^\(([\w-]+)\)=$", re.M)
 _SHORT_ANSWER = re.compile(r'<details class="answer"><summary>(.*?)</summary>(.*?)</details>', re.S)
 # The end of a proof, after a formula without a number, takes the number's place.
 _LONE_SQUARE = re.compile(r"\$\$((?:(?!\\tag)[^$])*)\$\$\s*\$\\square\$")
-_SOLUTION = re.compile(r'<details class="solution"><summary>.*?</summary>')
-
-
-def from_myst(text: str) -> str:
-    """Turn the boxes and the labels that the site is given into calls of Typst."""
-
-    def box(match: re.Match[str]) -> str:
-        title, kind = (match["title"], match["kind"]) if match["kind"] else ("", match["title"])
-        return typst_call("boxed", kind, bodies=(title, match["body"]))
-
-    return _TARGET.sub(lambda match: typst_call("anchor", match[1]), _BOX.sub(box, text))
 
 
 class PageConverter:
@@ -52,7 +36,7 @@ class PageConverter:
         path = page_file(executed, self._page)
         source = path.read_text(encoding="utf-8")
         if path.suffix == ".md":
-            text = self._prose(markup.link_mentions(source, self._works))
+            text = self._prose(source)
         else:
             text = self._notebook(json.loads(source)["cells"])
         return "\n\n".join([text, f"```{{=typst}}\n{ANSWERS}\n```", *self._answers])
@@ -60,35 +44,37 @@ class PageConverter:
     def _notebook(self, cells: list[markup.Cell]) -> str:
         text: list[str] = []
         exercise = ""
-        for cell in markup.to_myst(cells, self._works, "print"):
-            source, tags = markup.text_of(cell), cell["metadata"].get("tags", [])
-            place = self._answers if self._in_solution else text
-            if "remove-cell" in tags:
-                continue
-            if cell["cell_type"] == "code":
-                if not {"hide-input", "remove-input"} & set(tags):
-                    place.append(code_block(source, "python"))
-                place += [self._output(output) for output in cell["outputs"]]
-            elif source == "</details>":
-                self._in_solution = False
-            else:
-                if heading := re.search(r"\{admonition\} (Exercise .*)", source):
-                    exercise = heading[1]
-                if _SOLUTION.search(source):
-                    place.append(self._answer("Solution", exercise, ""))
-                    place, source = self._answers, _SOLUTION.sub("", source)
-                    self._in_solution = True
-                place += [typst_call("indexed", term) for term in cell["metadata"].get("index", [])]
-                place.append(self._prose(source))
+        for section in markup.split_at_headings(cells):
+            self._in_solution = markup.opens_solution(section[0])
+            if self._in_solution:
+                text.append(self._answer("Solution", exercise, ""))
+            elif box := markup.read_box(markup.text_of(section[0])):
+                exercise = box.title
+            for cell in section:
+                (self._answers if self._in_solution else text).extend(self._cell(cell))
         return "\n\n".join(text)
+
+    def _cell(self, cell: markup.Cell) -> list[str]:
+        source, tags = markup.text_of(cell), set(cell["metadata"].get("tags", []))
+        if "remove-cell" in tags:
+            return []
+        if cell["cell_type"] == "code":
+            code = [] if tags & {"hide-input", "remove-input"} else [code_block(source, "python")]
+            return [*code, *map(self._output, cell["outputs"])]
+        marks = [typst_call("indexed", term) for term in cell["metadata"].get("index", [])]
+        if (box := markup.read_box(source)) is None:
+            return [*marks, self._prose(markup.SOLUTION.sub("", source))]
+        if box.label:
+            marks.append(typst_call("anchor", box.label))
+        return [*marks, typst_call("boxed", box.kind, bodies=(box.title, self._prose(box.body)))]
 
     def _prose(self, text: str) -> str:
         def move_answer(match: re.Match[str]) -> str:
             title = "Check yourself" if match[1] == "Answer" else match[1]
             return self._answer("Answer", title, match[2])
 
-        text = _LONE_SQUARE.sub(r"$$\1\\tag{qed}$$", text)
-        return from_myst(_SHORT_ANSWER.sub(move_answer, text))
+        text = _LONE_SQUARE.sub(r"$$\1\\tag{qed}$$", link_markdown(text, self._works))
+        return _SHORT_ANSWER.sub(move_answer, text)
 
     def _answer(self, word: str, title: str, body: str) -> str:
         """Open an entry at the back of the book, and return the line that leads to it."""
@@ -97,7 +83,7 @@ class PageConverter:
         return typst_call("page-reference", key, word)
 
     def _linked(self, text: str) -> str:
-        return markup.link_mentions(escape_markdown(text), self._works)
+        return link_markdown(escape_markdown(text), self._works)
 
     def _count(self, kind: str) -> str:
         number = self._number or Path(self._page).name[0].upper()  # The welcome's is Figure W.1.
@@ -138,7 +124,7 @@ class PageConverter:
     def _table(self, caption: str, sides: list[str], head: list[str], rows: list[list[str]]) -> str:
         rule = ["--:" if side == "right" else ":--" for side in sides]
         rows = [[re.sub(r"^-(?=\d)", "−", entry) for entry in row] for row in rows]
-        lines = [map(escape_markdown, head), rule, *(map(escape_markdown, row) for row in rows)]
+        lines = [map(self._linked, head), rule, *(map(self._linked, row) for row in rows)]
         table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         return typst_call("captioned", self._count("table"), bodies=(self._linked(caption), table))
 

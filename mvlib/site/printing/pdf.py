@@ -7,8 +7,9 @@ from pathlib import Path
 
 from mvlib._source_root import source_root
 from mvlib._version import __version__
-from mvlib.site.citations import read_works, write_bibliography
-from mvlib.site.printing.pages import ANSWERS, PageConverter, from_myst
+from mvlib.site.citations import read_works
+from mvlib.site.printing.calls import typst_call
+from mvlib.site.printing.pages import ANSWERS, PageConverter
 from mvlib.site.programs import run_program
 from mvlib.site.repository import Repository
 from mvlib.site.sources import list_pages, page_title, read_yaml
@@ -110,7 +111,8 @@ def _typst_source(executed: Path, folder: Path) -> str:
         (front if page in FRONT else back if page in BACK else main).extend(unit)
         if solutions.strip():
             answers += [f'#answers-to("{page}", "{number}")', solutions]
-    references = convert(from_myst(write_bibliography(works)), "book/bibliography")
+    entries = [typst_call("anchor", work.label) + work.reference for work in works]
+    references = convert("".join(entries), "book/bibliography")
     return "\n\n".join(
         [
             '#import "book.typ": *\n#show: book',

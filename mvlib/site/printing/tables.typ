@@ -16,15 +16,10 @@
 #let extent(head, cells, size) = {
   let width(it) = measure(text(size, it)).width
   let least(it) = calc.max(0pt, ..words(it).map(width))
-  let (wholes, title) = (cells.map(width), strong(head))
-  let needs = cells
-    .zip(wholes)
-    .map(((cell, whole)) => calc.max(calc.min(whole, 8 * size), if whole > 8 * size {
-      least(cell)
-    } else { 0pt }))
+  let (widest, title) = (calc.max(0pt, ..cells.map(width)), strong(head))
   (
-    least: calc.max(least(title), ..needs) + gap + 1pt,
-    most: calc.max(width(title), ..wholes) + gap + 1pt,
+    least: calc.max(calc.min(widest, 8 * size), ..(title, ..cells).map(least)) + gap + 1pt,
+    most: calc.max(width(title), widest) + gap + 1pt,
   )
 }
 
@@ -32,30 +27,8 @@
 #let column-widths(extents, room) = {
   let (least, most) = (extents.map(it => it.least).sum(), extents.map(it => it.most).sum())
   if most <= room { return extents.map(it => it.most) }
-  let widths = extents.map(it => it.least)
-  for _ in range(8) {
-    let wishes = extents
-      .zip(widths)
-      .map(((it, width)) => calc.sqrt(calc.max(0, (it.most - width).pt())))
-    let spare = room - widths.sum()
-    widths = widths
-      .zip(wishes, extents)
-      .map(((width, wish, it)) => calc.min(it.most, width + spare * wish / wishes.sum()))
-  }
-  widths
-}
-
-// A table too wide even for small type continues below, with its first column repeated.
-#let column-groups(extents, room) = {
-  let needed(columns) = columns.map(index => extents.at(index).least).sum()
-  let columns = range(1, extents.len())
-  for count in range(1, calc.max(2, extents.len())) {
-    let groups = if columns == () { ((0,),) } else {
-      columns.chunks(calc.ceil(columns.len() / count)).map(group => (0, ..group))
-    }
-    if groups.all(group => needed(group) <= room) { return groups }
-  }
-  panic("a table has an entry that is wider than the page")
+  let wish(it) = calc.sqrt(calc.max(0, (it.most - it.least).pt()))
+  extents.map(it => it.least + (room - least) * wish(it) / extents.map(wish).sum())
 }
 
 // In a table of two columns, a row with no name heads the rows below it, and stays with them.
@@ -65,53 +38,34 @@
   } else { row.map(table.cell.with(breakable: false)) }
 }
 
-#let tabulated(sides, head, rows) = layout(page => {
+// A wide table is set in smaller type, down to 6 pt.
+#let tabulated(sides, head, rows, is-prose) = layout(page => {
   set par(justify: false, first-line-indent: 0pt, leading: 0.58em)
   set text(hyphenate: false)
-  let measured(size) = head
-    .enumerate()
-    .map(((index, title)) => extent(title, rows.map(row => row.at(index)), size))
-  let (size, extents) = (9pt, measured(9pt))
-  if extents.map(it => it.least).sum() > page.width { (size, extents) = (8pt, measured(8pt)) }
-  for (count, group) in column-groups(extents, page.width).enumerate() {
-    let pick(row) = group.map(index => row.at(index))
-    let is-prose = right not in sides.slice(1)
-    let wraps = is-prose and pick(extents).map(it => it.most).sum() > page.width
-    let whole = text(size, table(
-      columns: column-widths(pick(extents), page.width),
-      align: (x, y) => pick(sides).at(x) + if y == 0 { bottom } else { top },
-      inset: (_, y) => (
-        x: gap / 2,
-        top: if wraps or y < 2 { 4.5pt } else { 3.4pt },
-        bottom: if wraps or y in (0, rows.len()) { 4.5pt } else { 3.4pt },
-      ),
-      stroke: (_, y) => if wraps and y > 1 { (top: 0.3pt + luma(200)) },
-      table.header(
-        table.hline(stroke: 0.8pt),
-        ..pick(head).map(strong),
-        table.hline(stroke: 0.4pt),
-      ),
-      ..rows.map(pick).map(cells).flatten(),
-      table.hline(stroke: 0.8pt),
-    ))
-    let is-long = measure(whole, width: page.width).height > if is-prose { 5cm } else { 11cm }
-    if count > 0 {
-      block(width: 100%, sticky: true, below: 0.7em, align(center, text(
-        9pt,
-        [#emph[The same table, continued]<continued>],
-      )))
-    }
-    align(center, block(
-      breakable: is-long,
-      above: if count > 0 { 0.7em } else { 1.2em },
-      below: 1.2em,
-      whole,
-    ))
-  }
+  let measured(size) = array.zip(head, ..rows).map(((title, ..cells)) => extent(title, cells, size))
+  let size = (9pt, 8pt, 7pt, 6pt).find(size => measured(size).map(it => it.least).sum() <= page.width)
+  if size == none { panic("a table is wider than the page: " + repr(head)) }
+  let extents = measured(size)
+  let wraps = is-prose and extents.map(it => it.most).sum() > page.width
+  align(center, text(size, table(
+    columns: column-widths(extents, page.width),
+    align: (x, y) => sides.at(x) + if y == 0 { bottom } else { top },
+    inset: (_, y) => (
+      x: gap / 2,
+      top: if wraps or y < 2 { 4.5pt } else { 3.4pt },
+      bottom: if wraps or y in (0, rows.len()) { 4.5pt } else { 3.4pt },
+    ),
+    stroke: (_, y) => if wraps and y > 1 { (top: 0.3pt + luma(200)) },
+    table.header(table.hline(stroke: 0.8pt), ..head.map(strong), table.hline(stroke: 0.4pt)),
+    ..rows.map(cells).flatten(),
+    table.hline(stroke: 0.8pt),
+  )))
 })
 
-// Without the outer block, a short table that moves to the next page leaves its footnotes behind.
+// A short table is kept whole. Inside `layout`, that would leave its footnotes a page behind.
 #let fitted(sides, head, ..rows) = context {
-  let whole = tabulated(sides, head, rows.pos())
-  block(width: 100%, breakable: measure(whole, width: text-width).height > 5cm, whole)
+  let is-prose = right not in sides.slice(1)
+  let whole = tabulated(sides, head, rows.pos(), is-prose)
+  let is-long = measure(whole, width: text-width).height > if is-prose { 5cm } else { 11cm }
+  block(width: 100%, breakable: is-long, whole)
 }

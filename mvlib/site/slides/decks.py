@@ -5,14 +5,12 @@ import json
 import re
 from importlib.metadata import distribution
 from pathlib import Path
-from string import Template, ascii_uppercase
+from string import Template
 from typing import Any
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from mvlib.plots.fragments import inline_html
-from mvlib.plots.quizzes import MIME_TYPE as QUIZ
 from mvlib.site.errors import BookBuildError
 from mvlib.site.markup import Cell
 from mvlib.site.slides.labels import labelled_cells, numbered_texts, output_html
@@ -101,24 +99,6 @@ def _statement_html(text: str) -> str:
     return _markdown_html(_CHAPTER_LINK.sub(r"\1", text))
 
 
-def _quiz_html(quiz: dict[str, Any]) -> str:
-    choices = [
-        f'<details name="choice" class="{"right" if choice["right"] else "wrong"}">'
-        f"<summary>{inline_html(choice['text'])}</summary>"
-        f"<p>{inline_html(choice['why'])}</p></details>"
-        for choice in quiz["choices"]
-    ]
-    return f'<p>{inline_html(quiz["question"])}</p><div class="choices">{"".join(choices)}</div>'
-
-
-def _quiz_notes(quiz: dict[str, Any]) -> str:
-    return "".join(
-        f"<p><b>{letter} is {'right' if choice['right'] else 'wrong'}.</b> "
-        f"{inline_html(choice['why'])}</p>"
-        for letter, choice in zip(ascii_uppercase, quiz["choices"], strict=False)
-    )
-
-
 class _Deck:
     """One page's lecture, with what it can include and the reminders that its slides need."""
 
@@ -175,10 +155,7 @@ class _Deck:
         cell = self.cells.get(label) or self.cells.get(f"{self.page}: {label}")
         if cell is None:
             raise BookBuildError(f"book/lectures/{self.page}.md has the unknown label {label!r}.")
-        for output in cell["outputs"]:
-            if quiz := output.get("data", {}).get(QUIZ):
-                return _quiz_html(quiz), _quiz_notes(quiz)
-        return output_html(cell), ""
+        return output_html(cell)
 
     def _reminder_button(self, match: re.Match[str]) -> str:
         """Make a mention of a statement or an equation a button that shows it."""

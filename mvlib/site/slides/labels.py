@@ -34,14 +34,21 @@ def labelled_cells(pages: Mapping[str, list[Cell]]) -> dict[str, Cell]:
     return found
 
 
-def output_html(cell: Cell) -> str:
-    """Return a cell's figures, tables and printed text. A slide has its own words for a caption."""
+def output_html(cell: Cell) -> tuple[str, str]:
+    """Return a cell's figures, tables, quiz and printed text, and the quiz's answers for the notes.
+
+    A slide has its own style, and its own words for a caption.
+    """
     parts = []
     for output in cell["outputs"]:
         if output.get("name") == "stdout":
             parts.append(f"<pre>{html.escape(''.join(output['text']).rstrip())}</pre>")
         parts += output.get("data", {}).get("text/html", [])
     soup = BeautifulSoup("".join(parts), "html.parser")
-    for caption in soup.select("figcaption"):
-        caption.decompose()
-    return str(soup)
+    for unwanted in soup.select("figcaption, style"):
+        unwanted.decompose()
+    for choice in soup.select("details"):
+        choice["name"] = "choice"  # Opening one then closes the others.
+    return str(soup), "".join(
+        f"<p>{why.decode_contents()}</p>" for why in soup.select("details div")
+    )

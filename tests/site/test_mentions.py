@@ -1,13 +1,13 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from mvlib.site.equations import link_numbers
+from mvlib.site.mentions import link_html
 
 
-def links(markup):
+def links(markup, works=()):
     body = BeautifulSoup(markup, "html.parser")
     before = body.text
-    link_numbers(body, lambda label: f"#{label}")
+    link_html(body, works, lambda label: f"#{label}")
     assert body.text == before
     return {link.text: link["href"] for link in body.select("a.internal")}
 
@@ -19,6 +19,15 @@ def test_numbers_are_linked_in_prose_and_in_outputs():
         "(E.12)": "#equation-e-12",
         "(10.1)": "#equation-10-1",
         "Lemma 2.4": "#lemma-2-4",
+    }
+
+
+def test_a_work_is_linked_however_it_is_cited(works):
+    assert links(
+        "<p>Wu and\nSeldin (2022)</p><figcaption>(Wu et al., 2021)</figcaption>", works
+    ) == {
+        "Wu and\nSeldin (2022)": "#cite-wu2022",
+        "Wu et al., 2021": "#cite-wu2021",
     }
 
 
