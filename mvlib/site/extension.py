@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup
-from docutils import nodes
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util import logging
@@ -19,7 +17,7 @@ from mvlib.site.assets import extract_assets
 from mvlib.site.citations import read_works
 from mvlib.site.equations import number_equations
 from mvlib.site.index import terms_by_label
-from mvlib.site.mentions import link_html
+from mvlib.site.mentions import UNLINKED, link_html
 from mvlib.site.parameters import list_parameters, shorten_signature
 from mvlib.site.passages import read_passages
 from mvlib.site.repository import Repository
@@ -71,17 +69,12 @@ def _read_page(app: Sphinx, page: str, source: list[str]) -> None:
         source[0] = opening + generated.fill(markup.keep_states(source[0]), read_works(root), root)
 
 
-def _link_public_names(app: Sphinx, doctree: Any) -> None:
+def _link_public_names(app: Sphinx, page: str, body: BeautifulSoup) -> None:
     """Make ``mvlib.certify`` in the prose a link to the reference, if it is described there."""
-    for literal in list(doctree.findall(nodes.literal)):
-        name = literal.astext().removesuffix("()")
-        is_free = not isinstance(
-            literal.parent, nodes.reference | nodes.title | addnodes.pending_xref
-        )
-        if is_free and name.startswith("mvlib.") and name.replace(".", "").isidentifier():
-            link = addnodes.pending_xref(refdomain="py", reftype="obj", reftarget=name)
-            literal.replace_self(link)
-            link += literal
+    for code in body.select(f"code:not(:is({UNLINKED}) *)"):
+        if entry := app.env.domains["py"].objects.get(code.text.removesuffix("()")):
+            target = f"{app.builder.get_relative_uri(page, entry.docname)}#{entry.node_id}"
+            code.wrap(body.new_tag("a", attrs={"class": "reference internal", "href": target}))
 
 
 def _adjust_page(
@@ -120,6 +113,7 @@ def _link_and_index(
     if doctree is not None:
         body = BeautifulSoup(context["body"], "html.parser")
         link_html(body, read_works(Path(app.srcdir)), address)
+        _link_public_names(app, page, body)
         for word in body.select("code .pre"):  # The class keeps a word, such as a flag, whole.
             if len(word.text) > _LONGEST_WHOLE_WORD:
                 del word["class"]
@@ -163,7 +157,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", _read_page)
     app.connect("autodoc-process-signature", shorten_signature)
     app.connect("autodoc-process-docstring", list_parameters, priority=800)
-    app.connect("doctree-read", _link_public_names)
     app.connect("doctree-read", number_equations)
     app.connect("html-page-context", _adjust_page, priority=900)
     app.connect("html-page-context", _link_and_index)

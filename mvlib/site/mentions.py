@@ -14,7 +14,7 @@ from mvlib.site.citations import Work
 from mvlib.site.equations import NUMBER
 from mvlib.site.markup import MENTION, anchor
 
-_UNLINKED = (
+UNLINKED = (
     "a, summary, label, button, h1, h2, h3, h4, pre, code, .sig, .math, svg, script, style, "
     "#bibliography"
 )
@@ -68,6 +68,6 @@ def link_html(
 
     pattern = re.compile(_pattern(works))
     for text in body.find_all(string=pattern):
-        if text.parent and not text.parent.css.closest(_UNLINKED):
+        if text.parent and not text.parent.css.closest(UNLINKED):
             linked = pattern.sub(link, html.escape(text, quote=False))
             text.replace_with(BeautifulSoup(linked, "html.parser"))

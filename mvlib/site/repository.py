@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Repository:
-    """The project's home on GitHub."""
+    """The project's home on GitHub, and the folder in which GitHub Pages serves its `site`."""
 
-    owner: str
-    name: str
+    url: str
+    site: str
     branch: str
 
     @classmethod
@@ -23,15 +23,7 @@ class Repository:
                 "repository.url in _config.yml must be empty or https://github.com/OWNER/NAME "
                 f"(Colab opens notebooks only from there), got {url!r}."
             )
-        return cls(match[1], match[2], branch)
-
-    @property
-    def url(self) -> str:
-        """Return the address of the repository's own page."""
-        return f"https://github.com/{self.owner}/{self.name}"
-
-    def page_url(self, page: str) -> str:
-        """Return the address at which GitHub Pages serves `page`."""
-        host = f"{self.owner.lower()}.github.io"
-        folder = "" if self.name.lower() == host else f"/{self.name}"
-        return f"https://{host}{folder}/{page}.html"
+        owner, name = match.groups()
+        host = f"{owner.lower()}.github.io"
+        folder = "" if name.lower() == host else f"/{name}"
+        return cls(f"https://github.com/{owner}/{name}", f"https://{host}{folder}/", branch)

@@ -35,7 +35,7 @@ def standalone(
     def relink(match: re.Match[str]) -> str:
         text, target, fragment = match[1], _target(page, match), match[3] or ""
         if repository is not None:
-            return f"[{text}]({repository.page_url(target)}{fragment})"
+            return f"[{text}]({repository.site}{target}.html{fragment})"
         if "=" in fragment and target != page:  # It sets that page's numbers, as words cannot.
             return f"{text} (`{target}.html{fragment}` on the book's site)"
         return text

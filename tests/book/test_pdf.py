@@ -373,7 +373,7 @@ def test_a_page_that_is_not_printed_goes_by_its_title_while_the_site_has_no_addr
 
 
 def test_a_page_that_is_not_printed_gets_its_address(print_page, monkeypatch):
-    home = Repository("owner", "book", "main")
+    home = Repository.from_setting("https://github.com/owner/book")
     monkeypatch.setattr(Repository, "from_setting", lambda url: home)
     text = read_pages(print_page("See [it](../notebooks/pages/explorer.ipynb#g=0.2&n=9)."))["v"]
     assert "https://owner.github.io/book/notebooks/pages/explorer.html#g=0.2&n=9" in squeezed(text)

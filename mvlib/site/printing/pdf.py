@@ -89,7 +89,7 @@ def _typst_source(executed: Path, folder: Path) -> str:
         "year": config["copyright"],
         "licence": config["html"]["extra_footer"],
         "version": __version__,
-        "site": repository.page_url("index").removesuffix("index.html") if repository else "",
+        "site": repository.site if repository else "",
         "titles": {page: page_title(source_root(), page) for page in list_pages(source_root())},
     }
     (folder / "facts.json").write_text(json.dumps(facts), encoding="utf-8")
