@@ -23,6 +23,7 @@ from mvlib.site.passages import read_passages
 from mvlib.site.repository import Repository
 from mvlib.site.sources import page_label
 from mvlib.site.standalone import standalone
+from mvlib.site.state_links import keep_states
 
 _LONGEST_WHOLE_WORD = 24  # A longer word of code may not fit a phone's line.
 _SITE_BRANCH = "gh-pages"  # The Pages workflow pushes the built site to it.
@@ -66,7 +67,7 @@ def _read_page(app: Sphinx, page: str, source: list[str]) -> None:
         notebook["cells"] = [markup.markdown_cell(opening, "page-label"), *cells]
         source[0] = json.dumps(notebook)
     else:
-        source[0] = opening + generated.fill(markup.keep_states(source[0]), read_works(root), root)
+        source[0] = opening + generated.fill(source[0], read_works(root), root)
 
 
 def _link_public_names(app: Sphinx, page: str, body: BeautifulSoup) -> None:
@@ -158,6 +159,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("autodoc-process-signature", shorten_signature)
     app.connect("autodoc-process-docstring", list_parameters, priority=800)
     app.connect("doctree-read", number_equations)
+    app.connect("doctree-read", keep_states)
     app.connect("html-page-context", _adjust_page, priority=900)
     app.connect("html-page-context", _link_and_index)
     app.connect("build-finished", _write_passages)

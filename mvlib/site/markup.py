@@ -33,7 +33,6 @@ SOLUTION = re.compile(r"#### Solution\b.*")
 _HEADING = re.compile(r"#{1,4} ")
 #: How the prose names one of the book's statements or exercises.
 MENTION = re.compile(rf"\b(?:{_STATEMENTS}|Exercise)\s+{_PART}\.\d+\b(?!\s+of\b|\.\d)")
-_STATE_LINK = re.compile(r"\[([^\]]+)\]\(([\w./-]+)\.ipynb(#[^)]*=[^)]*)\)")
 
 
 class Box(NamedTuple):
@@ -105,15 +104,10 @@ def split_at_headings(cells: list[Cell]) -> list[list[Cell]]:
     return sections
 
 
-def keep_states(text: str) -> str:
-    """Write a link such as ``[it](explorer.ipynb#g=0.1)`` in HTML: MyST would seek a heading."""
-    return _STATE_LINK.sub(r'<a class="reference internal" href="\2.html\3">\1</a>', text)
-
-
 def _myst_cell(cell: Cell, page_label: str) -> Cell:
     if cell["cell_type"] != "markdown":
         return cell
-    text = keep_states(text_of(cell).strip())
+    text = text_of(cell).strip()
     if opens_solution(cell):
         text = SOLUTION.sub('<details class="solution"><summary>Solution</summary>\n', text)
     elif box := read_box(text):

@@ -83,9 +83,3 @@ def test_on_paper_an_equation_and_a_chapter_of_this_book_are_linked():
     assert link_markdown("By (E.2) of Chapter 6, or Chapter 2 of theirs.", []) == (
         "By [(E.2)](#equation-e-2) of [Chapter 6](#chapter-6), or Chapter 2 of theirs."
     )
-
-
-def test_a_link_keeps_the_numbers_that_it_gives_the_explorer():
-    (text,) = convert("[$g$](../pages/explorer.ipynb#g=0.1&n=5), [it](explorer.ipynb#a-heading)")
-    assert 'href="../pages/explorer.html#g=0.1&n=5">$g$</a>' in text
-    assert text.endswith("[it](explorer.ipynb#a-heading)")
