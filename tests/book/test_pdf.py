@@ -262,8 +262,8 @@ def print_page(tmp_path):
 def test_a_wide_table_is_set_smaller_where_typsts_own_would_overprint(
     print_page, tmp_path, monkeypatch
 ):
-    rows = [[f"{row}.{column:02}1234567" for column in range(9)] for row in range(4)]
-    lines = [rows[0], ["--:"] * 9, *rows[1:]]
+    rows = [[f"{row}.{column:02}12345678901234567" for column in range(5)] for row in range(4)]
+    lines = [rows[0], ["--:"] * 5, *rows[1:]]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     fitted = print_page(table)
     assert faults(fitted) == []
