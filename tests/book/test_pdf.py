@@ -163,7 +163,7 @@ def test_no_heading_caption_or_footnote_is_stranded(pdf, cells):
     for lines in filter(None, map(body_lines, pdf)):
         last = squeezed(re.sub(r"^\w+\.\d+ | page \w+$", "", lines[-1]))
         assert last not in headings and last[-25:] not in captions
-        assert not re.match(r"Table \S+, continued|Question \S+ page|Each question has", lines[-1])
+        assert not re.match(r"Question \S+ page|Each question has", lines[-1])
     assert stray_footnotes(pdf) == []
 
 
@@ -259,9 +259,11 @@ def print_page(tmp_path):
     return build
 
 
-def test_a_wide_table_is_split_where_typsts_own_would_overprint(print_page, tmp_path, monkeypatch):
-    rows = [[f"{row}.{column:02}1234567" for column in range(16)] for row in range(4)]
-    lines = [rows[0], ["--:"] * 16, *rows[1:]]
+def test_a_wide_table_is_set_smaller_where_typsts_own_would_overprint(
+    print_page, tmp_path, monkeypatch
+):
+    rows = [[f"{row}.{column:02}12345678901234567" for column in range(5)] for row in range(4)]
+    lines = [rows[0], ["--:"] * 5, *rows[1:]]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     fitted = print_page(table)
     assert faults(fitted) == []
@@ -284,6 +286,7 @@ def test_long_code_and_formulas_stay_inside_and_a_wide_box_is_caught(print_page)
     ("markdown", "cause"),
     [
         (f"| a |\n|---|\n| {'x' * 300} |", "wider than the page"),
+        ("| 0.001234567 " * 16 + "|\n" + "|--:" * 16 + "|", "wider than the page"),
         (r"$\nosuchcommand x$", "nosuchcommand"),
         ("A letter of no font here: 語", "語"),
     ],
@@ -370,7 +373,7 @@ def test_a_page_that_is_not_printed_goes_by_its_title_while_the_site_has_no_addr
 
 
 def test_a_page_that_is_not_printed_gets_its_address(print_page, monkeypatch):
-    home = Repository("owner", "book", "main")
+    home = Repository.from_setting("https://github.com/owner/book")
     monkeypatch.setattr(Repository, "from_setting", lambda url: home)
     text = read_pages(print_page("See [it](../notebooks/pages/explorer.ipynb#g=0.2&n=9)."))["v"]
     assert "https://owner.github.io/book/notebooks/pages/explorer.html#g=0.2&n=9" in squeezed(text)
