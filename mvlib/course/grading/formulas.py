@@ -25,9 +25,8 @@ def take_formulas(text: str) -> tuple[str, list[str]]:
     for token in _TOKEN.finditer(text):
         sign, is_over = token[0], token["gap"] or not token[0]
         if not closer:
-            closer = (
-                sign.replace("begin", "end") if sign[:6] == r"\begin" else _CLOSERS.get(sign, "")
-            )
+            is_environment = sign.startswith(r"\begin")
+            closer = sign.replace("begin", "end") if is_environment else _CLOSERS.get(sign, "")
             start, end, depth = token.start(), 0, 0
         elif sign == closer or is_over:
             end = end if is_over else token.end()

@@ -17,11 +17,11 @@ from mvlib.course.grading.history import add_files, without_replaced
 from mvlib.course.grading.identity import check_identity, roster_matches, under_known_name
 from mvlib.course.grading.outputs import publish
 from mvlib.course.grading.platforms import CANVAS, Student
-from mvlib.course.grading.records import Store, StudentRecord, locked_store, read_store, write_store
+from mvlib.course.grading.records import Store, StudentRecord, locked_store, read_store
 from mvlib.course.grading.roster import read_roster
 from mvlib.course.grading.runs import run_submissions
 from mvlib.course.grading.submissions import Submission, find_submissions, in_order
-from mvlib.course.grading.takeover import take_over
+from mvlib.course.grading.takeover import finish_take_over, take_over
 
 
 def grade_submissions(
@@ -50,20 +50,16 @@ def grade_submissions(
     on_start()
     with FileLock(out / "records" / "run.lock"):  # A second run waits. Readers can go on.
         store, notices = _open_store(out, bundle, found, roster_file, download)
+        notices += finish_take_over(store) if store.older else []
         is_lost = not store.students and store.gradebook.exists()
         whole = [_with_earlier_files(under_known_name(one, store), store) for one in found]
         notices += _store_results(store, run_submissions(whole, store, limits, jobs, rerun))
         if is_lost:
             class_rows(store)  # adds the roster's people
             take_over(store, download)
-            notices.append("The records were missing, so the gradebook's marks were taken.")
+            notices += ["The records were missing.", *finish_take_over(store)]
         with locked_store(out, bundle) as latest:
             store.add_entries(latest)  # what readers have typed meanwhile
-            if (store.older or is_lost) and store.gradebook.exists():
-                write_store(store)
-                (out / "previous").mkdir(exist_ok=True)
-                store.gradebook.replace(out / "previous" / "gradebook-taken-over.csv")
-                notices.append("The gradebook was taken over. Now type on the marking page.")
             rows, more = publish(store)
     if unused:
         notices.append(f"Not used, as no student's work: {'; '.join(f.path for f in unused)}.")

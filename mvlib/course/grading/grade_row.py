@@ -34,7 +34,7 @@ def enter(
     store: Store, reader: str, student: str, column: str, value: str, basis: str, seen: list[str]
 ) -> Entry:
     """Add what a reader typed. It replaces the entries that they have `seen`, and no others."""
-    questions = store.bundle.questions
+    questions, value = store.bundle.questions, value.strip().encode(errors="replace").decode()
     if question := next((q for q in questions if q.name == column), None):
         value = parse_points(value, column, 0, question.points)
     elif column == ADJUSTMENT:
@@ -43,7 +43,7 @@ def enter(
         raise ValueError(f"There is no column {column!r:.60} to type into.")
     if (record := store.by_key().get(student)) is None:
         raise ValueError("This student is no longer in the class. Load the page again.")
-    entry = Entry(value.strip(), reader, basis if question else None, seen)
+    entry = Entry(value, reader, basis if question else None, seen)
     record.add({column: [entry]})
     write_store(store)
     return entry
@@ -121,7 +121,7 @@ class GradeRow:
 
     @property
     def is_blank(self) -> bool:
-        return self.result.status == NOTHING and not self.is_marked
+        return self.result.status == NOTHING and not (self.is_marked or self.adjustment)
 
     @property
     def is_final(self) -> bool:
@@ -131,9 +131,8 @@ class GradeRow:
 
     @property
     def status(self) -> str:
-        return (
-            AWAITING if self.result.status == GRADED and not self.is_final else self.result.status
-        )
+        is_waiting = self.result.status == GRADED and not self.is_final
+        return AWAITING if is_waiting else self.result.status
 
     def _doubts(self) -> list[str]:
         doubts = [f"{column}: readers differ" for column in self.record.conflicts()]

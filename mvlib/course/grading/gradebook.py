@@ -39,12 +39,8 @@ def gradebook_bytes(rows: list[GradeRow], questions: list[Question]) -> bytes:
         cells |= {name: escape_cell(text) for name, text in texts.items()}
         if not row.is_blank:
             cells |= {question.name: _mark_cell(row, question) for question in questions}
-            totals = {
-                "automatic": row.points(False),
-                "written": row.points(True),
-                "total": row.total,
-            }
-            cells |= {name: f"{points:g}" for name, points in totals.items()}
+            cells["automatic"], cells["written"] = (f"{row.points(w):g}" for w in (False, True))
+            cells["total"] = f"{row.total:g}"
         table.append([cells.get(name, "") for name in columns])
     return csv_bytes(table, "utf-8-sig")
 

@@ -74,9 +74,8 @@ def without_replaced(files: list[File]) -> list[File]:
 
     def replaces(new: File, old: File) -> bool:
         names = {_PLATFORM_PREFIX.sub("", file.parts[-1]) for file in (new, old)}
-        is_document = not old.has_suffix(".ipynb")  # Of notebooks, the best is chosen later.
-        return (
-            new.path == old.path or is_document and new.download != old.download and len(names) == 1
-        )
+        is_like = new.download != old.download and len(names) == 1
+        # Of notebooks, the best is chosen later.
+        return new.path == old.path or (is_like and not old.has_suffix(".ipynb"))
 
     return [f for at, f in enumerate(files) if not any(replaces(new, f) for new in files[:at])]

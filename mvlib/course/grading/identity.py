@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
+from mvlib.course.grading.autograde import digest_of
 from mvlib.course.grading.history import File
 from mvlib.course.grading.platforms import CANVAS, GRADESCOPE, MOODLE, Student
 from mvlib.course.grading.records import Store, StudentRecord
@@ -32,11 +33,11 @@ def check_identity(new: Submission, store: Store) -> None:
     earlier = store.students.get(new.student, StudentRecord()).files
     # A file that was saved over another, in the same download, has taken its place.
     places = {(file.download, file.path): file for file in [*earlier, *new.files]}
-    attempts: dict[int, dict[bytes, File]] = defaultdict(dict)
+    attempts: dict[int, dict[str, File]] = defaultdict(dict)
     for file in places.values():
         with suppress(ValueError):
             if file.has_suffix(".ipynb") and restore(content := file.read(store.out), store.bundle):
-                attempts[marked_attempt(file)][content] = file
+                attempts[marked_attempt(file)][file.digest[:16] or digest_of(content)] = file
     for same in attempts.values():
         if len(same) > 1 and any(file in new.files for file in same.values()):
             paths = ", ".join(sorted(f"{f.download}/{f.path}" for f in same.values())[:4])

@@ -156,14 +156,13 @@ def write_store(store: Store) -> None:
     """Replace the store, and first remove the files to upload, which it may outdate."""
     for name in ("grades.csv", "feedback.zip"):
         (store.out / "upload" / name).unlink(missing_ok=True)
-    folder, bundle = store.out / "records", store.bundle
-    write_checked(folder / "assignment.json", source=bundle.source, student=bundle.student)
     write_checked(
-        folder / "gradebook.json",
-        assignment=bundle.name,
-        seed=bundle.seed,
+        store.out / "records" / "gradebook.json",
+        assignment=store.bundle.name,
+        seed=store.bundle.seed,
         students=[{"student": asdict(who), **asdict(one)} for who, one in store.students.items()],
         roster=asdict(store.roster) if store.roster else None,
+        notebooks={"source": store.bundle.source, "student": store.bundle.student},
     )
 
 
@@ -172,16 +171,15 @@ def read_store(out: Path, bundle: Bundle | None = None) -> Store:
     path = out / "records" / "gradebook.json"
     if bundle and not path.is_file():
         return Store(out, bundle)
-    notebooks = nbformat.from_dict(read_if_intact(path.with_name("assignment.json")))
-    if not (bundle or notebooks):
-        raise ValueError(
-            f"{out} is no folder of grades, or is an earlier release's. "
-            "mvlib assignments grade makes one, and brings an earlier one up to date."
-        )
     try:
-        saved, version = RECORDS_FORMAT.parse(path.read_bytes(), path)
+        saved, version = RECORDS_FORMAT.parse(path.read_bytes(), path) if path.exists() else ({}, 0)
+        if version < 3 and not bundle:
+            raise ValueError(
+                f"{out} is no folder of grades, or is an earlier release's. "
+                "mvlib assignments grade makes one, and brings an earlier one up to date."
+            )
         name, seed = saved["assignment"], saved["seed"]
-        store = Store(out, bundle or Bundle(name, seed, **notebooks))
+        store = Store(out, bundle or Bundle(name, seed, **nbformat.from_dict(saved["notebooks"])))
         for one in saved["students"]:
             student, one["download"] = Student(**one["student"]), one["result"].pop("download", "")
             store.students[student] = record = StudentRecord(Result(**one["result"]))

@@ -110,15 +110,14 @@ def _parse_notebook(
     """Take only what grading needs, so that an editor's odd metadata harms nobody."""
     by_cell_id = {cell.get("id"): name for name, cell in originals.items() if "id" in cell}
     try:
-        raw = json.loads(content)
-        cells = []
+        # JSON can spell half of a character, which no page or file can hold.
+        whole = json.dumps(json.loads(content), ensure_ascii=False).encode(errors="replace")
+        raw, cells = json.loads(whole), []
         for cell in raw["cells"]:
             name = _mapping(_mapping(cell.get("metadata")).get("nbgrader")).get("grade_id")
             name = name if name in originals else by_cell_id.get(cell.get("id"))
-            source = "".join(cell["source"]).encode(errors="replace").decode()
-            cells.append(
-                SubmittedCell(name, cell["cell_type"], source, _mapping(cell.get("attachments")))
-            )
+            source, attachments = "".join(cell["source"]), _mapping(cell.get("attachments"))
+            cells.append(SubmittedCell(name, cell["cell_type"], source, attachments))
         stamp = _mapping(_mapping(raw.get("metadata")).get("mvlib"))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         reason = "it is not a notebook's JSON" if content.strip() else "the file is empty"

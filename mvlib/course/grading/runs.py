@@ -49,11 +49,11 @@ def run_submissions(
             executed.unlink(missing_ok=True)
             return result
         # Named by its inputs, so that a run which is cut short changes no stored result's record.
-        inputs = [result.digest, restored.notebook, bundle.source, asdict(limits), __version__]
-        result.kept = f"{digest_of(json.dumps(inputs))}.json"
+        answers = {name: list(map(asdict, cells)) for name, cells in restored.answers.items()}
+        inputs = [answers, restored.notebook, bundle.source, asdict(limits), __version__]
+        result.kept = f"{digest_of(result.digest, json.dumps(inputs))}.json"
         path = out / "records" / "answers" / result.kept
         if rerun or not (run := read_if_intact(path)):
-            answers = {name: list(map(asdict, cells)) for name, cells in restored.answers.items()}
             run = {"answers": answers, "outcome": run_tests(restored.notebook, limits, stop)}
             run["notebook"] = notebook_bytes(restored.notebook).decode()
             write_checked(path, **run)

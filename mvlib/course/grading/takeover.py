@@ -15,11 +15,12 @@ from mvlib.course.grading.grade_row import ADJUSTMENT, AWAITING, REASON, parse_p
 from mvlib.course.grading.gradebook import COMPUTED, columns_of
 from mvlib.course.grading.history import File, content_path, keep_copy
 from mvlib.course.grading.platforms import Student
-from mvlib.course.grading.records import Entry, Store, StudentRecord
+from mvlib.course.grading.records import Entry, Store, StudentRecord, write_store
 from mvlib.course.grading.spreadsheet import MISALIGNED, heading_key, read_sheet
 from mvlib.course.masters import notebook_bytes
 
 _VERSION, _RUBRIC_START = "row version", "> **For the reader of "
+_DOUBT = "(readers differ|[^;]* changed after)"  # in the notes, if the records are lost
 _OWN_NAMES = {heading_key(name): f"{name} (own column)" for name in (ADJUSTMENT, REASON)}
 
 
@@ -33,11 +34,23 @@ def take_over(store: Store, download: str) -> None:
         return
     header, lines = read_sheet(store.gradebook)
     names = _column_names(header, store)
+    typed = [name for record in store.students.values() for name in record.typed]
+    filled = {name for line in lines for name, cell in zip(names, line.cells, strict=True) if cell}
     for line in lines:
-        try:
-            _take_row(dict(zip(names, line.cells, strict=True)), store, written)
+        cells = zip(names, line.cells, strict=True)
+        try:  # A column that was wiped is put back, as that release promised.
+            _take_row({n: c for n, c in cells if n in filled or typed.count(n) < 2}, store, written)
         except ValueError as error:
             raise ValueError(f"{line.where}: {error} Nothing was changed.") from None
+
+
+def finish_take_over(store: Store) -> list[str]:
+    """Store what was taken, and move the gradebook away, so that a later edit is refused."""
+    write_store(store)
+    if store.gradebook.exists():
+        (store.out / "previous").mkdir(exist_ok=True)
+        store.gradebook.replace(store.out / "previous" / "gradebook-taken-over.csv")
+    return ["The gradebook was taken over. Now type on the marking page."]
 
 
 def _take_row(row: dict[str, str], store: Store, written: dict[Student, dict[str, Any]]) -> None:
@@ -54,10 +67,12 @@ def _take_row(row: dict[str, str], store: Store, written: dict[Student, dict[str
         if column in marks:
             typed = "" if value.lower() in (AWAITING, "no answer") else value
             value = parse_points(typed, column, 0, marks[column].points)
-            basis = seen["answers"].get(column, "")
+            in_doubt = re.search(rf"(^|; ){re.escape(column)}: {_DOUBT}", row.get("notes", ""))
+            basis = "in doubt" if in_doubt and not versions else seen["answers"].get(column, "")
             # Format 1 showed 0 for the tests of a file that could not be graded.
             before = before or ("0" if "" in versions and not marks[column].written else "")
-        if value != before:
+        # A spreadsheet may have saved "?" for each letter that its code page lacks.
+        if not re.fullmatch(re.escape(value).replace(r"\?", r"(\?|[^\0-~])"), before):
             record.entries[column] = [_entry(value, basis)]
     if store.older:
         _take_total(record, row, seen["cells"], list(marks))
@@ -88,20 +103,18 @@ def _take_files(
     result, run = record.result, out / "marking" / f"{student.key}.ipynb"
     last = old.get("download") or download
     record.files = [File("", [], at, digest=d) for d, at in old.get("replaced", []) if at != last]
-    if result.status == GRADED:
-        if not content_path(out, result.digest).exists():
-            with suppress(ValueError, OSError):
-                notebook = nbformat.read(run, as_version=4)
-                notebook.cells = [
-                    c for c in notebook.cells if not c.source.startswith(_RUBRIC_START)
-                ]
-                write_file(content_path(out, result.digest), notebook_bytes(notebook))
-        record.files.append(File(result.file, [], last, digest=result.digest))
     for path, copy in result.other_files.items():
         with suppress(OSError):
             digest = keep_copy(out, (out / "marking" / "files" / copy).read_bytes())
             result.other_files[path] = digest
             record.files.append(File(path, [], last, digest=digest))
+    if result.status == GRADED:  # Last, so that it stays the latest attempt.
+        record.files.append(File(result.file, [], last, digest=result.digest))
+    if result.status == GRADED and not content_path(out, result.digest).exists():
+        with suppress(ValueError, OSError):
+            notebook = nbformat.read(run, as_version=4)
+            notebook.cells = [c for c in notebook.cells if not c.source.startswith(_RUBRIC_START)]
+            write_file(content_path(out, result.digest), notebook_bytes(notebook))
 
 
 def _column_names(header: list[str], store: Store) -> list[str]:

@@ -37,9 +37,8 @@ def write_upload(store: Store, rows: list[GradeRow]) -> list[str]:
         notices.append(f"Grades for {roster.platform} ({len(ready)}): {folder / 'grades.csv'}")
         if roster.maximum is None:
             notices.append(
-                f"  On import, choose the assignment for the column '{bundle.name}', and see that "
-                f"it has {points:g} points. With Canvas's roster, you can instead rename its "
-                f"heading to '{bundle.name} (N)', keeping the number N: the grades are then scaled."
+                f"  On import, choose an assignment of {points:g} points. To have them scaled, "
+                f"rename its heading in Canvas's roster to '{bundle.name} (N)', keeping its N."
             )
         elif roster.maximum != points:
             notices.append(f"  They are scaled from {points:g} points to its {roster.maximum:g}.")

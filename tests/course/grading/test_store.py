@@ -10,7 +10,7 @@ from urllib.error import HTTPError
 
 import pytest
 
-from mvlib.course.grading import autograde
+from mvlib.course.grading import autograde, grade
 from mvlib.course.grading.grade_row import enter
 from mvlib.course.grading.records import merge_copy, read_store
 
@@ -331,3 +331,80 @@ def test_an_older_gradebook_that_is_unclear_is_refused(older, capsys, change, ca
     before = older.gradebook.read_bytes()
     assert older.run() == 2
     assert cause in capsys.readouterr().err and older.gradebook.read_bytes() == before
+
+
+def test_older_records_put_back_are_not_opened_for_marking(older):
+    records = older.grades / "records" / "gradebook.json"
+    released = records.read_bytes()
+    older.grade()
+    records.write_bytes(released)
+    with pytest.raises(ValueError, match="earlier release"):
+        read_store(older.grades)
+
+
+def test_a_gradebook_saved_during_the_take_over_is_not_passed_over(older, monkeypatch, capsys):
+    edited, run = older.gradebook.read_bytes() + b"a late edit", grade.run_submissions
+
+    def save_and_run(*arguments):
+        older.gradebook.write_bytes(edited)
+        return run(*arguments)
+
+    monkeypatch.setattr(grade, "run_submissions", save_and_run)
+    assert older.run() == 2
+    assert "was edited" in capsys.readouterr().err and older.gradebook.read_bytes() == edited
+    older.gradebook.unlink()
+    monkeypatch.setattr(grade, "run_submissions", run)
+    assert older.grade()["student-a"]["proof"] == "3.5"
+
+
+def test_an_older_download_may_have_been_renamed(older):
+    renamed = older.submissions.rename(older.submissions.with_name("again"))
+    assert older.grade(source=renamed)["student-a"]["proof"] == "3.5"
+
+
+def test_a_wiped_column_of_an_older_gradebook_is_put_back(older):
+    older.rewrite(lambda t: [t[0], *([*row[:5], "", *row[6:]] for row in t[1:])])
+    assert {row["proof"] for row in older.rows().values()} == {""}
+    assert older.grade()["student-a"]["proof"] == "3.5"
+
+
+def test_letters_that_a_code_page_lost_are_taken_from_the_older_records(tmp_path, open_course):
+    stored = shutil.copytree(STORED / "fc13f35" / "course", tmp_path / "stored")
+    course = open_course(stored / "built" / "sums")
+    course.submissions = stored / "submissions"
+    shutil.copytree(stored / "grades", course.grades)
+    comment = course.rows()["student-a"]["comment"]
+    assert not comment.isascii()
+    course.edit_gradebook("student-a", "ascii")
+    assert course.grade()["student-a"]["comment"] == comment
+
+
+def test_a_mark_in_doubt_stays_so_when_the_records_are_lost(marked):
+    marked.submit("ann.ipynb", marked.notebook(proof="A later proof."))
+    assert marked.grade()["ann"]["status"] == "awaiting reader"
+    (marked.grades / "records" / "gradebook.json").unlink()
+    ann = marked.grade()["ann"]
+    assert (ann["status"], ann["proof"]) == ("awaiting reader", TYPED["proof"])
+
+
+def test_an_answer_that_was_not_kept_is_not_called_empty(marked):
+    shutil.rmtree(marked.grades / "records" / "answers")
+    assert "grade its download again" in marked.marking("ann")
+
+
+def test_half_a_character_costs_nobody_their_feedback(marked):
+    odd = marked.notebook()
+    odd.metadata.mvlib.assignment = "hw\ud83d"
+    marked.submit("cy.ipynb", json.dumps(odd).encode())
+    marked.type_in("ann", comment="Good \ud83d")
+    assert marked.grade()["cy"]["status"] == "wrong notebook"
+    assert "Good ?" in marked.feedback("ann")
+
+
+def test_an_adjustment_alone_shows_in_the_total(course):
+    course.submit("ann_101_5_hw.ipynb", course.notebook())
+    roster = course.root / "roster.csv"
+    roster.write_text("Student,ID\nAnn,101\nBo,102\n", encoding="utf-8")
+    course.grade("--roster", str(roster))
+    course.type_in("Bo", adjustment="5")
+    assert course.grade()["Bo"]["total"] == "5"
