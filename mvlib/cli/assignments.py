@@ -182,5 +182,5 @@ def _report(out: Path, rows: list[Any], notices: list[str]) -> None:
     noted = sum(bool(row.readers_notes) for row in rows)
     print(f"Gradebook: {out / 'gradebook.csv'} (students: {len(rows)}, with notes: {noted})")
     print(f"Feedback for students: {out / 'feedback'}", *notices, sep="\n")
-    if unread := sum(row.awaits_reader(q) for row in rows for q in row.questions):
+    if unread := sum(row.awaits_reader(q) for row in rows for q in row.bundle.questions):
         print(f"Answers awaiting a reader: {unread}. Run: mvlib assignments mark {out}")

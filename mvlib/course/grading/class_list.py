@@ -12,13 +12,13 @@ from mvlib.course.grading.roster import Roster
 
 def class_rows(store: Store) -> list[GradeRow]:
     """Return a row for each submission, and for each person on the roster who has none."""
-    records, questions = store.students, store.bundle.questions
-    rows = [GradeRow(s, r, questions) for s, r in records.items() if r.result.status != NOTHING]
+    records, bundle = store.students, store.bundle
+    rows = [GradeRow(s, r, bundle) for s, r in records.items() if r.result.status != NOTHING]
     if store.roster:
         rows += _match_roster(rows, store, store.roster)
     listed = {row.student for row in rows}
     rows += [
-        GradeRow(student, record, questions, roster_note="not on the roster")
+        GradeRow(student, record, bundle, roster_note="not on the roster")
         for student, record in records.items()
         if student not in listed and record.typed
     ]
@@ -53,7 +53,7 @@ def _match_roster(rows: list[GradeRow], store: Store, roster: Roster) -> list[Gr
         is_waiting = student in records and records[student].result.status == NOTHING
         if not claimed and (is_waiting or student not in records):
             record = records.setdefault(student, StudentRecord())
-            missing.append(GradeRow(student, record, store.bundle.questions, [one]))
+            missing.append(GradeRow(student, record, store.bundle, [one]))
         elif claimed and not claimed[0].roster_note:
             claimed[0].enrolled.append(one)
             if is_waiting:

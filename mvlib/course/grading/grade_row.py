@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from mvlib.course.bundle import Question
+from mvlib.course.bundle import Bundle, Question
 from mvlib.course.grading.autograde import GRADED, NOTHING, Result
 from mvlib.course.grading.platforms import CANVAS, Student
 from mvlib.course.grading.records import Entry, Store, StudentRecord, write_store
@@ -20,7 +20,7 @@ def parse_points(text: str, column: str, lowest: float, highest: float) -> str:
     """Return typed points as a plain number, or as nothing if the text is empty."""
     if match := _POINTS.fullmatch(text.strip().removeprefix("'").replace("\u2212", "-")):
         points, out_of = (float(part.replace(",", ".")) for part in match.groups(str(highest)))
-        if lowest <= points <= highest == out_of:
+        if lowest <= points <= highest and out_of == highest:
             return f"{points + 0:g}"  # never "-0"
     if text.strip():
         raise ValueError(
@@ -58,7 +58,7 @@ class GradeRow:
 
     student: Student
     record: StudentRecord
-    questions: list[Question]
+    bundle: Bundle
     enrolled: list[Enrolment] = field(default_factory=list)
     roster_note: str = ""
     same_work_as: list[Student] = field(default_factory=list)
@@ -80,7 +80,7 @@ class GradeRow:
         return f"{'?' if mark is None else format(mark, 'g')} of {question.points:g}"
 
     def points(self, written: bool) -> float:
-        return sum(self.mark(q) or 0.0 for q in self.questions if q.written == written)
+        return sum(self.mark(q) or 0.0 for q in self.bundle.questions if q.written == written)
 
     @property
     def adjustment(self) -> float:
@@ -113,11 +113,11 @@ class GradeRow:
 
     @property
     def unread(self) -> int:
-        return sum(self.mark(question) is None for question in self.questions)
+        return sum(self.mark(question) is None for question in self.bundle.questions)
 
     @property
     def is_marked(self) -> bool:
-        return any(question.name in self.record.typed for question in self.questions)
+        return any(question.name in self.record.typed for question in self.bundle.questions)
 
     @property
     def is_blank(self) -> bool:
@@ -146,7 +146,7 @@ class GradeRow:
         notes = list(self.result.notes)
         if self.record.resubmitted and not any(note.startswith("resubmission") for note in notes):
             notes.insert(0, "resubmission: this file replaces one that was graded earlier")
-        for q in self.questions:
+        for q in self.bundle.questions:
             what = "the answer" if q.written else "the code or its tests' result"
             if q.name in self.record.outdated():
                 notes.append(f"{q.name}: {what} changed after it was marked")
@@ -158,6 +158,6 @@ class GradeRow:
     @property
     def readers_notes(self) -> list[str]:
         flags = [self.roster_note, "late" if self.is_late else ""]
-        if self.total > sum(question.points for question in self.questions) + 1e-9:
+        if self.total > self.bundle.points + 1e-9:
             flags.append("the adjustment gives more than full marks")
         return [*filter(None, flags), *self._doubts(), *self.notes]

@@ -39,7 +39,8 @@ def gradebook_bytes(rows: list[GradeRow], questions: list[Question]) -> bytes:
         cells |= {name: escape_cell(text) for name, text in texts.items()}
         if not row.is_blank:
             cells |= {question.name: _mark_cell(row, question) for question in questions}
-            cells["automatic"], cells["written"] = (f"{row.points(w):g}" for w in (False, True))
+            cells["automatic"] = f"{row.points(written=False):g}"
+            cells["written"] = f"{row.points(written=True):g}"
             cells["total"] = f"{row.total:g}"
         table.append([cells.get(name, "") for name in columns])
     return csv_bytes(table, "utf-8-sig")

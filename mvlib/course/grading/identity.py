@@ -33,11 +33,12 @@ def check_identity(new: Submission, store: Store) -> None:
     earlier = store.students.get(new.student, StudentRecord()).files
     # A file that was saved over another, in the same download, has taken its place.
     places = {(file.download, file.path): file for file in [*earlier, *new.files]}
+    notebooks = [file for file in places.values() if file.has_suffix(".ipynb")]
     attempts: dict[int, dict[str, File]] = defaultdict(dict)
-    for file in places.values():
-        with suppress(ValueError):
-            if file.has_suffix(".ipynb") and restore(content := file.read(store.out), store.bundle):
-                attempts[marked_attempt(file)][file.digest[:16] or digest_of(content)] = file
+    for file in notebooks if len(notebooks) > 1 else []:
+        with suppress(ValueError):  # Only a copy of this assignment counts.
+            restore(content := file.read(store.out), store.bundle)
+            attempts[marked_attempt(file)][file.digest[:16] or digest_of(content)] = file
     for same in attempts.values():
         if len(same) > 1 and any(file in new.files for file in same.values()):
             paths = ", ".join(sorted(f"{f.download}/{f.path}" for f in same.values())[:4])

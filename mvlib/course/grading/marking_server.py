@@ -24,9 +24,13 @@ _SCRIPT = (TEMPLATES / "marking.js").read_text(encoding="utf-8")
 _SHOWN_KINDS = ("application/pdf", "image/png", "image/jpeg", "image/gif", "image/webp")
 
 
-def _shown_kind(path: str) -> str:
+def shown_kind(path: str) -> str:
     kind = mimetypes.guess_type(path)[0]
     return kind if kind in _SHOWN_KINDS else ""
+
+
+# A template calls those that it needs, so that no page pays for another's.
+_HELPERS = {f.__name__: f for f in (class_notices, load_answers, load_outputs, shown_kind)}
 
 
 class _Handler(web.RequestHandler):
@@ -47,24 +51,19 @@ class _Handler(web.RequestHandler):
     def get(self, _: str) -> None:
         """Send the overview, a student's page, one answer, or a student's file."""
         store, given = read_store(self.settings["out"]), self.get_query_argument
-        out, bundle, rows = store.out, store.bundle, class_rows(store)
+        bundle, rows = store.bundle, class_rows(store)
         row = next((one for one in rows if one.student.key == given("student", "")), None)
         question = next((q for q in bundle.questions if q.name == given("question", "")), None)
         if row and (digest := row.result.other_files.get(path := given("file", "", strip=False))):
-            how = "inline" if _shown_kind(path) else "attachment"
-            self.set_header("Content-Type", _shown_kind(path) or "application/octet-stream")
+            how = "inline" if shown_kind(path) else "attachment"
+            self.set_header("Content-Type", shown_kind(path) or "application/octet-stream")
             name = quote(path.rpartition("/")[2])
             self.set_header("Content-Disposition", f"{how}; filename*=UTF-8''{name}")
-            self.write(content_path(out, digest).read_bytes())
+            self.write(content_path(store.out, digest).read_bytes())
             return
         page = "overview" if row is None else "student" if question is None else "answer"
-        body = fill_template(
-            f"{page}.html",
-            **{"bundle": bundle, "store": store, "rows": rows, "row": row, "question": question},
-            **{"load_outputs": load_outputs, "shown_kind": _shown_kind},
-            answers=load_answers(row.result, out) if row else {},
-            notices=class_notices(rows, store.roster),
-        )
+        values = {"bundle": bundle, "store": store, "rows": rows, "row": row, "question": question}
+        body = fill_template(f"{page}.html", **values, **_HELPERS)
         self.write(html_page(f"Marking {bundle.name}", body, _SCRIPT))
 
     def post(self, _: str) -> None:

@@ -36,7 +36,7 @@ def find_submissions(
     source: Path, assignment: str, skip: Path | None = None
 ) -> tuple[list[Submission], list[NewFile]]:
     """Return the files of a folder or zip by student, and the files that are nobody's."""
-    files = list_files(source, skip)
+    files, download = list_files(source, skip), source.resolve().name
     depth = _wrapper_depth(files, assignment, source.stem)
     known = _names_from_context(files, depth)
     grouped: dict[Student, list[tuple[ParsedName, NewFile]]] = defaultdict(list)
@@ -46,7 +46,7 @@ def find_submissions(
         # An index, a roster or a receipt must not become a student.
         is_work = len(file.parts) > depth + 1 or file.has_suffix(".ipynb", ".zip", ".pdf", ".py")
         for parsed in on_platform or [_name_from_path(file, depth, assignment)]:
-            dated = replace(file, download=source.resolve().name, attempt=[*parsed.attempt])
+            dated = replace(file, download=download, attempt=[*parsed.attempt])
             if on_platform or is_work:
                 grouped[parsed.student].append((parsed, dated))
             elif file.parts[-1] != GRADESCOPE_INDEX:

@@ -3,7 +3,6 @@
 import math
 import re
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import nbformat
@@ -29,7 +28,7 @@ def take_over(store: Store, download: str) -> None:
     written = {}  # The rows as that release wrote them, by student and by the tag in the row.
     for student, old in store.older.items():
         written[student] = _take_record(store.students[student], old)
-        _take_files(student, store.students[student], old, store.out, download)
+        _take_files(store, student, old, download)
     if not (store.gradebook.exists() and store.gradebook.read_bytes().strip()):
         return
     header, lines = read_sheet(store.gradebook)
@@ -96,12 +95,10 @@ def _take_record(record: StudentRecord, old: dict[str, Any]) -> dict[str, Any]:
     return dict(old.get("versions", {"": {"cells": cells, "answers": result.basis}}))
 
 
-def _take_files(
-    student: Student, record: StudentRecord, old: dict[str, Any], out: Path, download: str
-) -> None:
+def _take_files(store: Store, student: Student, old: dict[str, Any], download: str) -> None:
     """Begin the history. That release kept a notebook only as it was run, with the rubrics."""
-    result, run = record.result, out / "marking" / f"{student.key}.ipynb"
-    last = old.get("download") or download
+    out, record = store.out, store.students[student]
+    result, last = record.result, old.get("download") or download
     record.files = [File("", [], at, digest=d) for d, at in old.get("replaced", []) if at != last]
     for path, copy in result.other_files.items():
         with suppress(OSError):
@@ -112,7 +109,7 @@ def _take_files(
         record.files.append(File(result.file, [], last, digest=result.digest))
     if result.status == GRADED and not content_path(out, result.digest).exists():
         with suppress(ValueError, OSError):
-            notebook = nbformat.read(run, as_version=4)
+            notebook = nbformat.read(store.executed_notebook(student), as_version=4)
             notebook.cells = [c for c in notebook.cells if not c.source.startswith(_RUBRIC_START)]
             write_file(content_path(out, result.digest), notebook_bytes(notebook))
 

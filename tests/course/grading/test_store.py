@@ -368,15 +368,12 @@ def test_a_wiped_column_of_an_older_gradebook_is_put_back(older):
     assert older.grade()["student-a"]["proof"] == "3.5"
 
 
-def test_letters_that_a_code_page_lost_are_taken_from_the_older_records(tmp_path, open_course):
-    stored = shutil.copytree(STORED / "fc13f35" / "course", tmp_path / "stored")
-    course = open_course(stored / "built" / "sums")
-    course.submissions = stored / "submissions"
-    shutil.copytree(stored / "grades", course.grades)
-    comment = course.rows()["student-a"]["comment"]
+@pytest.mark.parametrize("older", ["fc13f35"], indirect=True)
+def test_letters_that_a_code_page_lost_are_taken_from_the_older_records(older):
+    comment = older.rows()["student-a"]["comment"]
     assert not comment.isascii()
-    course.edit_gradebook("student-a", "ascii")
-    assert course.grade()["student-a"]["comment"] == comment
+    older.edit_gradebook("student-a", "ascii")
+    assert older.grade()["student-a"]["comment"] == comment
 
 
 def test_a_mark_in_doubt_stays_so_when_the_records_are_lost(marked):
